@@ -1,0 +1,18 @@
+cmake_minimum_required(VERSION 3.25)
+project(Orrery VERSION 0.1.0 DESCRIPTION "A simulated MPI runtime" LANGUAGES C CXX)
+
+option(ORRERY_LTO "Optimise across files when linking" ON)
+option(ORRERY_WERROR "Treat compiler warnings as errors" OFF)
+option(ORRERY_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(ORRERY_TESTS "Build the tests" OFF)
+
+include(cmake/Settings.cmake)
+include(cmake/Python.cmake)
+include(cmake/Rooms.cmake)
+
+add_subdirectory(src)
+add_subdirectory(examples)
+if(ORRERY_TESTS)
+  enable_testing()
+  add_subdirectory(teshsuite)
+endif()

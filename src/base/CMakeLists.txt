@@ -1,0 +1,1 @@
+orrery_room(base USES m)

@@ -1,0 +1,18 @@
+/* Small conveniences of the language and the compiler. */
+#pragma once
+
+#include <stddef.h>
+
+#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
+#define CONTAINER_OF(pointer, Type, member) ((Type*)(void*)((char*)(pointer)-offsetof(Type, member)))
+#define MIN(a, b) ((a) < (b) ? (a) : (b))
+#define MAX(a, b) ((a) > (b) ? (a) : (b))
+
+#define LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+#define UNUSED __attribute__((unused))
+#define NORETURN __attribute__((noreturn))
+#define COLD __attribute__((cold))
+#define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
+/* The library's symbols are hidden unless they carry this. */
+#define EXPORT __attribute__((visibility("default")))

@@ -1,0 +1,92 @@
+#include "base/map.h"
+
+#include "base/memory.h"
+#include "base/pool.h"
+
+typedef struct MapKey {
+  uint64_t key;
+  uint64_t subkey;
+} MapKey;
+
+/* Multiplicative hashing: the high bits of a product with an odd constant depend on every bit of the key. */
+static unsigned hash_key(const MapKey* key)
+{
+  uint64_t mixed = key->key * 0x9e3779b97f4a7c15U;
+  return (unsigned)(((mixed ^ mixed >> 32) + key->subkey) * 0xd6e8feb86659fd93U >> 32);
+}
+
+#define HASH_FUNCTION(key, size, hash) ((hash) = hash_key(key))
+#define uthash_malloc(size) memory_allocate(size)
+#include <uthash.h>
+
+typedef struct MapEntry {
+  MapKey key;
+  void* value;
+  UT_hash_handle hh;
+} MapEntry;
+
+static Pool entries = POOL_OF(MapEntry);
+
+static MapEntry* find_entry(const Map* map, MapKey key)
+{
+  MapEntry* entry;
+  HASH_FIND(hh, map->entries, &key, sizeof key, entry);
+  return entry;
+}
+
+static void* remove_entry(Map* map, MapEntry* entry)
+{
+  void* value = entry->value;
+  HASH_DEL(map->entries, entry);
+  pool_give(&entries, entry);
+  return value;
+}
+
+void* map_get(const Map* map, uint64_t key, uint64_t subkey)
+{
+  MapEntry* entry = find_entry(map, (MapKey){key, subkey});
+  return entry ? entry->value : NULL;
+}
+
+void map_put(Map* map, uint64_t key, uint64_t subkey, void* value)
+{
+  MapEntry* entry = pool_take(&entries);
+  entry->key = (MapKey){key, subkey};
+  entry->value = value;
+  HASH_ADD(hh, map->entries, key, sizeof entry->key, entry);
+}
+
+void* map_remove(Map* map, uint64_t key, uint64_t subkey)
+{
+  MapEntry* entry = find_entry(map, (MapKey){key, subkey});
+  return entry ? remove_entry(map, entry) : NULL;
+}
+
+size_t map_count(const Map* map)
+{
+  return HASH_COUNT(map->entries);
+}
+
+void map_each(Map* map, void (*visit)(void* value, void* context), void* context)
+{
+  for (MapEntry *entry = map->entries, *next; entry; entry = next) {
+    next = entry->hh.next;
+    visit(entry->value, context);
+  }
+}
+
+void map_clear(Map* map, void (*release)(void* value))
+{
+  while (map->entries) {
+    void* value = remove_entry(map, map->entries);
+    if (release)
+      release(value);
+  }
+}
+
+uint64_t hash_bytes(const void* bytes, size_t size)
+{
+  unsigned hash;
+  HASH_FNV(bytes, size, hash);
+  return hash;
+}

@@ -1,0 +1,81 @@
+#include "base/memory.h"
+
+#include "base/log.h"
+#include "base/units.h"
+
+#include <stdarg.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/resource.h>
+
+static int rank_count;
+
+void memory_set_rank_count(int ranks)
+{
+  rank_count = ranks;
+}
+
+void memory_exhausted(size_t size)
+{
+  struct rusage usage;
+  getrusage(RUSAGE_SELF, &usage);
+  double used = 1024.0 * (double)usage.ru_maxrss;
+  log_fatal("out of memory when asking for %s more: the run uses %s, which is %s for each of %d ranks",
+            units_format((double)size, UNIT_BYTES).text, units_format(used, UNIT_BYTES).text,
+            units_format(used / MAX(rank_count, 1), UNIT_BYTES).text, rank_count);
+}
+
+static void* checked(void* block, size_t size)
+{
+  if (UNLIKELY(!block))
+    memory_exhausted(size);
+  return block;
+}
+
+/* At least 1, so that NULL always means failure. */
+static size_t total_size(size_t count, size_t size)
+{
+  size_t total;
+  if (__builtin_mul_overflow(count, size, &total))
+    memory_exhausted(SIZE_MAX);
+  return MAX(total, 1);
+}
+
+void* memory_allocate(size_t size)
+{
+  return checked(malloc(MAX(size, 1)), size);
+}
+
+void* memory_zeroed(size_t count, size_t size)
+{
+  size_t total = total_size(count, size);
+  return checked(calloc(1, total), total);
+}
+
+void* memory_resize(void* block, size_t count, size_t size)
+{
+  size_t total = total_size(count, size);
+  return checked(realloc(block, total), total);
+}
+
+void* memory_copy(const void* source, size_t size)
+{
+  void* copy = memory_allocate(size);
+  return size ? memcpy(copy, source, size) : copy;
+}
+
+char* text_copy(const char* text)
+{
+  return memory_copy(text, strlen(text) + 1);
+}
+
+char* text_format(const char* format, ...)
+{
+  char* text;
+  va_list arguments;
+  va_start(arguments, format);
+  int length = vasprintf(&text, format, arguments);
+  va_end(arguments);
+  return checked(length < 0 ? NULL : text, strlen(format));
+}

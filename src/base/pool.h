@@ -1,0 +1,40 @@
+/* Free lists for the objects that each message makes. Memory is reused, never given back. */
+#pragma once
+
+#include "base/macros.h"
+
+#include <stdlib.h>
+
+typedef struct Pool {
+  size_t item_size;
+  void* first_free;
+} Pool;
+
+/* static Pool messages = POOL_OF(Message); */
+#define POOL_OF(Type)                                                                                                  \
+  {                                                                                                                    \
+    sizeof(Type), NULL                                                                                                 \
+  }
+
+void pool_refill(Pool* pool);
+
+/* The item is not initialised. */
+static inline void* pool_take(Pool* pool)
+{
+  if (UNLIKELY(!pool->first_free))
+    pool_refill(pool);
+  void* item = pool->first_free;
+  __builtin_memcpy(&pool->first_free, item, sizeof(void*));
+  return item;
+}
+
+static inline void pool_give(Pool* pool, void* item)
+{
+#ifdef __SANITIZE_ADDRESS__ /* items then come one by one from malloc, so that a use after release is seen */
+  (void)pool;
+  free(item);
+#else
+  __builtin_memcpy(item, &pool->first_free, sizeof(void*));
+  pool->first_free = item;
+#endif
+}

@@ -1,0 +1,10 @@
+/* Reaching a rank's memory while another rank's globals are in place. */
+#pragma once
+
+#include "runtime/rank.h"
+
+/* Where the bytes that `owner` knows at `address` are now. Good for one contiguous run, until another rank runs. */
+void* rank_address(const Rank* owner, const void* address);
+
+/* True if all of [start, start + size) has moved by the same amount, often 0, which is then left in `shift`. */
+bool rank_span_shift(const Rank* owner, const void* start, size_t size, ptrdiff_t* shift);

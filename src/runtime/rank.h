@@ -1,0 +1,37 @@
+/* A rank: one simulated process of the user's program. */
+#pragma once
+
+#include "sim/platform.h"
+#include "sim/task.h"
+
+/* Ranks that were started together: by smpirun, or by one spawn. Their ids are consecutive. */
+typedef struct Job {
+  int first_id;
+  int size;
+  int argc;
+  char** argv;         /* as given, before any rank could change them */
+  struct World* world; /* belongs to src/mpi */
+} Job;
+
+typedef struct Rank {
+  int id; /* unique in the run, from 0 */
+  bool ended;
+  SimHost* host;
+  SimTask* task;
+  Job* job;
+  struct Process* process; /* belongs to src/mpi */
+} Rank;
+
+/* The rank whose stack is running. In a callback it is meaningless. */
+extern Rank* rank_current;
+
+int rank_count(void);
+Rank* rank_with_id(int id);
+
+/* Starts `size` more ranks of this program, placed after the existing ones. `arguments` are those after the
+ * program's name and end with NULL. Returns NULL if this process cannot run `main` again. */
+Job* job_spawn(int size, char* const* arguments);
+/* Whether `command` names the program that is running. */
+bool job_runs_command(const char* command);
+/* How many ranks the hostfile or the platform has places for. */
+int job_universe_size(void);

@@ -1,0 +1,39 @@
+/* The run as a whole: how it starts, how it ends, and who gets told. */
+#pragma once
+
+#include "base/registry.h"
+#include "runtime/rank.h"
+
+typedef enum RunEnding {
+  RUN_COMPLETED,  /* every rank ended */
+  RUN_DEADLOCKED, /* ranks are left, and nothing can wake them */
+  RUN_STOPPED,    /* by the time limit or by Ctrl-C */
+  RUN_FAILED      /* by an abort, a crash or a fatal error, which has been reported */
+} RunEnding;
+
+/* What a rank does with simulated time outside MPI. */
+typedef enum RankActivity { RANK_COMPUTING, RANK_SLEEPING } RankActivity;
+
+/* How the rooms above follow the run. Any member may be NULL. */
+typedef struct RunObserver {
+  void (*run_began)(void);     /* options and platform are loaded; no rank exists yet */
+  void (*job_began)(Job* job); /* its ranks exist; none has run yet */
+  void (*activity_began)(Rank* rank, RankActivity activity);
+  void (*activity_ended)(Rank* rank, RankActivity activity);
+  void (*rank_ended)(Rank* rank, int status); /* on its own stack, after its exit handlers */
+  void (*run_ended)(RunEnding ending);
+} RunObserver;
+
+#define RUN_OBSERVER(variable, ...)                                                                                    \
+  static const RunObserver variable = {__VA_ARGS__};                                                                   \
+  REGISTRY_ADD(observers, const RunObserver, variable)
+
+/* For a process whose `main` Orrery did not start (rank_current is NULL): makes the caller the only rank of a run. */
+void run_adopt_caller(void);
+/* False on any thread but the one that the ranks run on. Quick enough for every call. */
+bool run_owns_this_thread(void);
+/* Whether -quiet was given. */
+bool run_is_quiet(void);
+
+/* Flushes every rank's output, tells the observers and ends the process. Callable from ranks and callbacks. */
+NORETURN void run_end(RunEnding ending, int status);

@@ -1,0 +1,11 @@
+/* Transfers between hosts, on the engine that orrery/network chooses. They move no bytes: they only take time. */
+#pragma once
+
+#include "sim/clock.h"
+#include "sim/platform.h"
+
+/* Calls back when the last of `bytes` has arrived, never before returning. `bytes` counts headers too. */
+void sim_transfer(SimHost* from, SimHost* to, double bytes, SimCallback arrived, void* data);
+
+/* The part of a transfer of `bytes` that is latency, with its factor. */
+double sim_latency(SimHost* from, SimHost* to, double bytes);

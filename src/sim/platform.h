@@ -1,0 +1,31 @@
+/* The simulated machine: loading its description, and its hosts. */
+#pragma once
+
+#include <stdbool.h>
+
+typedef struct SimHost SimHost;
+
+/* Takes a <config> entry of the platform. Returns false to pass it on to SimGrid. */
+typedef bool (*SimConfigReader)(const char* name, const char* value);
+
+/* Sets one of SimGrid's own options, before the platform loads. False if SimGrid has none of that name. */
+bool sim_configure(const char* name, const char* value);
+/* Loads a SimGrid platform file, or the built-in cluster with `ranks` compute hosts if `path` is NULL. The <config>
+ * entries are read before the models are set up. Bad input ends the run with a message. */
+void sim_platform_load(const char* path, int ranks, SimConfigReader read_config);
+
+/* Hosts are numbered from 0 in the natural order of their names: node-2 comes before node-10. */
+int sim_host_count(void);
+SimHost* sim_host_at(int index);
+/* NULL if there is none. */
+SimHost* sim_host_named(const char* name);
+
+int sim_host_index(const SimHost* host);
+const char* sim_host_name(const SimHost* host);
+int sim_host_cores(const SimHost* host);
+/* Of one core, in flops. */
+double sim_host_speed(const SimHost* host);
+/* A <prop> of the host or else of its zones, or NULL. */
+const char* sim_host_property(const SimHost* host, const char* name);
+/* False for a dedicated storage server, which gets ranks only if a hostfile names it. */
+bool sim_host_computes(const SimHost* host);
