@@ -1,0 +1,36 @@
+/* Typed memory of some rank, and copies in and out of it. All of this works in callbacks and on other ranks' memory. */
+#pragma once
+
+#include "mpi/datatype/datatype.h"
+#include "runtime/rank.h"
+
+/* A plain value that holds no reference: an operation that outlives its call retains `type`. */
+typedef struct Buffer {
+  char* base; /* as its owner knows it; NULL for MPI_BOTTOM */
+  MPI_Count count;
+  MPI_Count size; /* count * type->size */
+  Datatype* type;
+  Rank* owner; /* NULL for memory of Orrery's own */
+} Buffer;
+
+static inline Buffer buffer_of(const void* base, MPI_Count count, Datatype* type, Rank* owner)
+{
+  Buffer buffer = {(char*)base, count, count * type->size, type, owner};
+  return buffer;
+}
+
+static inline Buffer buffer_of_bytes(void* bytes, MPI_Count size)
+{
+  return buffer_of(bytes, size, datatype_byte, NULL);
+}
+
+static inline Buffer buffer_phantom(MPI_Count size)
+{
+  return buffer_of(NULL, size, datatype_phantom, NULL);
+}
+
+/* `size` bytes of the buffer's data, from `position` bytes into it, to or from plain bytes in Orrery's own memory. */
+void buffer_pack(const Buffer* from, MPI_Count position, MPI_Count size, void* packed);
+void buffer_unpack(const Buffer* to, MPI_Count position, MPI_Count size, const void* packed);
+/* The first `size` bytes of data, copied once. Does nothing if either buffer is a phantom. */
+void buffer_copy(const Buffer* to, const Buffer* from, MPI_Count size);

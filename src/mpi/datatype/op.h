@@ -1,0 +1,24 @@
+/* Reduction operations. */
+#pragma once
+
+#include "mpi/datatype/buffer.h"
+
+typedef struct Op {
+  Object object;
+  bool commutative;
+  /* Of a user's operation: how the bindings call `function`. It runs only in the owner's own task. */
+  void (*invoke)(const struct Op* op, void* in, void* inout, MPI_Count count, Datatype* type);
+  void (*function)(void);
+} Op;
+
+/* The predefined operation of that name, such as "MPI_SUM"; NULL if there is none. */
+Op* op_named(const char* name);
+
+extern Op* const op_replace;
+extern Op* const op_no_op;
+
+/* MPI_ERR_OP, with a reason, if a predefined operation is not defined on the type's elements. */
+int op_check(const Op* op, const Datatype* type);
+/* target = packed OP target, element by element, over the first `size` bytes of data. For a predefined operation that
+ * passed op_check, MPI_REPLACE and MPI_NO_OP included. */
+void op_accumulate(const Op* op, const void* packed, MPI_Count size, const Buffer* target);

@@ -1,0 +1,38 @@
+/* Messages: their protocol and their cost. These are the asynchronous sends and receives under both the user's calls
+ * and the collectives; they can be posted from callbacks. */
+#pragma once
+
+#include "mpi/core/comm.h"
+#include "mpi/datatype/buffer.h"
+#include "mpi/p2p/request.h"
+
+/* Messages match only within one lane of one communicator. */
+typedef enum Lane {
+  LANE_USER,
+  LANE_PARTITIONED,
+  LANE_COLLECTIVE,
+  LANE_LOCAL /* collective traffic inside one group of an intercommunicator: peers are ranks of the own group */
+} Lane;
+
+/* The other end of a message. */
+typedef struct Address {
+  Comm* comm;
+  Lane lane;
+  int peer; /* not MPI_PROC_NULL */
+  int tag;
+} Address;
+
+/* Told when a send's buffer may be reused, or a receive's buffer is filled, which may be before the call that posted it
+ * returns. One completion can serve many messages. A message that is too long has MPI_ERR_TRUNCATE in its status. */
+typedef struct Completion {
+  void (*done)(struct Completion* completion, const Status* status);
+} Completion;
+
+typedef enum SendMode { SEND_STANDARD, SEND_SYNCHRONOUS, SEND_BUFFERED } SendMode;
+
+/* The communicator and the buffer's type must live until the completion; the two structures are copied. */
+void message_send(const Address* to, const Buffer* data, Completion* completion);
+void message_receive(const Address* from, const Buffer* data, Completion* completion);
+
+/* Bytes that a message, or a one-sided operation, takes on the wire besides its data. */
+enum { ENVELOPE_BYTES = 16 };
