@@ -1,0 +1,68 @@
+#include "sim/clock.h"
+
+#include "base/pool.h"
+#include "sim/agenda.h"
+#include "sim/delegate.h"
+#include "sim/events.h"
+#include "sim/flow.h"
+
+struct SimTimer {
+  AgendaEntry entry;
+  SimCallback fire;
+  void* data;
+};
+
+double sim_now;
+
+static Agenda timers;
+static Pool timer_pool = POOL_OF(SimTimer);
+
+SimTimer* sim_after(double delay, SimCallback fire, void* data)
+{
+  SimTimer* timer = pool_take(&timer_pool);
+  timer->fire = fire;
+  timer->data = data;
+  agenda_add(&timers, &timer->entry, sim_now + MAX(delay, 0));
+  return timer;
+}
+
+void sim_timer_cancel(SimTimer* timer)
+{
+  agenda_remove(&timer->entry);
+  pool_give(&timer_pool, timer);
+}
+
+static void fire_timers(void)
+{
+  for (AgendaEntry* entry; (entry = agenda_pop(&timers, sim_now));) {
+    SimTimer timer = *CONTAINER_OF(entry, SimTimer, entry);
+    pool_give(&timer_pool, CONTAINER_OF(entry, SimTimer, entry));
+    timer.fire(timer.data);
+  }
+}
+
+bool events_fire_next(void)
+{
+  double date = agenda_first_key(&timers);
+  if (date > sim_now) {
+    double flow_date = flow_next_date();
+    date = MIN(date, flow_date);
+    if (UNLIKELY(delegate_is_busy()))
+      date = delegate_advance(date);
+    if (date == INFINITY)
+      return false;
+    sim_now = date;
+    delegate_fire();
+    flow_fire();
+  }
+  fire_timers();
+  return true;
+}
+
+bool events_skip_to(double date)
+{
+  if (agenda_first_key(&timers) <= date || delegate_is_busy() || flow_next_date() <= date)
+    return false;
+  sim_now = date;
+  return true;
+}

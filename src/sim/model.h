@@ -1,0 +1,23 @@
+/* Inside src/sim: the constants of the network model, which both engines follow. See docs/models/network.md. */
+#pragma once
+
+#include <stdbool.h>
+
+typedef struct NetworkModel {
+  bool in_simgrid; /* which engine runs transfers */
+  bool cross_traffic;
+  double weight_s;
+  double tcp_window; /* INFINITY if there is no bound */
+  double precision;
+} NetworkModel;
+
+typedef struct Factors {
+  double latency;
+  double bandwidth;
+} Factors;
+
+extern NetworkModel network_model;
+
+/* Settles the model from the options, and tells SimGrid. `needs_simgrid` rules the flow engine out. */
+void model_settle(bool needs_simgrid);
+Factors model_factors(double bytes);

@@ -1,0 +1,22 @@
+#include "sim/network.h"
+
+#include "sim/delegate.h"
+#include "sim/flow.h"
+#include "sim/host.h"
+#include "sim/model.h"
+
+void sim_transfer(SimHost* from, SimHost* to, double bytes, SimCallback arrived, void* data)
+{
+  const Route* route = route_find(from, to); /* for either engine, this is what reports a missing route */
+  if (UNLIKELY(network_model.in_simgrid))
+    delegate_transfer(from, to, bytes, arrived, data);
+  else
+    flow_start(route, bytes, arrived, data);
+}
+
+double sim_latency(SimHost* from, SimHost* to, double bytes)
+{
+  double latency =
+      delegate_follows_profiles() ? simgrid_route(from->simgrid, to->simgrid).latency : route_find(from, to)->latency;
+  return latency * model_factors(bytes).latency;
+}

@@ -1,0 +1,16 @@
+/* Inside src/sim: SimGrid's routes, digested for the flow engine and cached within a bound. */
+#pragma once
+
+#include "sim/fairness.h"
+#include "sim/platform.h"
+
+typedef struct Route {
+  double latency;
+  double weight;  /* of a flow, in the sharing of links */
+  double ceiling; /* the highest level of a flow: INFINITY if the route has no link */
+  uint32_t hop_count;
+  Hop hops[]; /* the shared links, those of the way back included */
+} Route;
+
+/* Valid until the next call. Ends the run if the platform has no such route. */
+const Route* route_find(SimHost* from, SimHost* to);
