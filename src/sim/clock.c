@@ -5,6 +5,7 @@
 #include "sim/delegate.h"
 #include "sim/events.h"
 #include "sim/flow.h"
+#include "sim/model.h"
 
 struct SimTimer {
   AgendaEntry entry;
@@ -61,7 +62,7 @@ bool events_fire_next(void)
 
 bool events_skip_to(double date)
 {
-  if (agenda_first_key(&timers) <= date || delegate_is_busy() || flow_next_date() <= date)
+  if (agenda_first_key(&timers) <= date || delegate_is_busy() || flow_next_date() <= date + network_model.precision)
     return false;
   sim_now = date;
   return true;

@@ -35,12 +35,6 @@ void flow_start(const Route* route, double bytes, SimCallback arrived, void* dat
 {
   Factors factors = model_factors(bytes);
   double latency = route->latency * factors.latency;
-  double volume = bytes / factors.bandwidth;
-  if (route->hop_count == 0) { /* nothing can slow it down */
-    sim_after(latency + volume / (route->weight * route->ceiling), arrived, data);
-    return;
-  }
-
   Flow* flow = pool_take(pool_for(route->hop_count));
   flow->demand.weight = route->weight;
   flow->demand.ceiling = route->ceiling;
@@ -48,7 +42,7 @@ void flow_start(const Route* route, double bytes, SimCallback arrived, void* dat
   flow->demand.hop_count = route->hop_count;
   for (uint32_t i = 0; i < route->hop_count; i++)
     flow->hops[i] = route->hops[i];
-  flow->volume = volume;
+  flow->volume = bytes / factors.bandwidth;
   flow->rate = flow->updated = 0;
   flow->arrived = arrived;
   flow->data = data;
@@ -92,8 +86,6 @@ static void finish(Flow* flow)
 
 void flow_fire(void)
 {
-  if (agenda_first_key(&events) > sim_now)
-    return;
   for (AgendaEntry* event; (event = agenda_pop(&events, sim_now + network_model.precision));) {
     Flow* flow = CONTAINER_OF(event, Flow, event);
     if (flow->rate == 0)

@@ -7,5 +7,5 @@
 void flow_start(const Route* route, double bytes, SimCallback arrived, void* data);
 /* Shares the links among the flows as they now are, and returns the date of their next event, or INFINITY. */
 double flow_next_date(void);
-/* Handles the events that are due. */
+/* Handles the events that are due, or will be within the precision. */
 void flow_fire(void);

@@ -3,11 +3,16 @@
 #include "sim/delegate.h"
 #include "sim/flow.h"
 #include "sim/host.h"
+#include "sim/metering.h"
 #include "sim/model.h"
 
 void sim_transfer(SimHost* from, SimHost* to, double bytes, SimCallback arrived, void* data)
 {
   const Route* route = route_find(from, to); /* for either engine, this is what reports a missing route */
+  if (UNLIKELY(metering_is_on)) {
+    data = metering_begin(route, bytes, arrived, data);
+    arrived = metering_end;
+  }
   if (UNLIKELY(network_model.in_simgrid))
     delegate_transfer(from, to, bytes, arrived, data);
   else

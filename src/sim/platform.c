@@ -138,10 +138,16 @@ const char* sim_host_property(const SimHost* host, const char* name)
   return simgrid_host_property(host->simgrid, name);
 }
 
+static bool property_is(const SimHost* host, const char* name, const char* expected)
+{
+  const char* value = sim_host_property(host, name);
+  return value && strcmp(value, expected) == 0;
+}
+
 bool sim_host_computes(const SimHost* host)
 {
-  const char* role = sim_host_property(host, "role");
-  return !host->serves_storage && !(role && strcmp(role, "storage") == 0);
+  return !host->serves_storage && !property_is(host, "role", "storage") &&
+         !property_is(host, "storage/metadata-server", host->name);
 }
 
 bool sim_host_serves_storage(const SimHost* host)

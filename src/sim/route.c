@@ -24,18 +24,18 @@ typedef struct Path {
 } Path;
 
 static size_t cached_count;
-static Map channels;
-static Pool channel_pool = POOL_OF(Channel);
+static Map shared_links;
+static Pool link_pool = POOL_OF(SharedLink);
 
-static Channel* channel_of(const SimgridLink* link, double bandwidth)
+static Channel* channel_of(const SimgridLink* link, const SimgridLinkFacts* facts)
 {
-  Channel* channel = map_get(&channels, (uintptr_t)link, 0);
-  if (!channel) {
-    channel = pool_take(&channel_pool);
-    *channel = (Channel){.capacity = bandwidth};
-    map_put(&channels, (uintptr_t)link, 0, channel);
+  SharedLink* shared = map_get(&shared_links, (uintptr_t)link, 0);
+  if (!shared) {
+    shared = pool_take(&link_pool);
+    *shared = (SharedLink){.channel.capacity = facts->bandwidth, .name = facts->name};
+    map_put(&shared_links, (uintptr_t)link, 0, shared);
   }
-  return channel;
+  return &shared->channel;
 }
 
 /* Adds a link to a route that is being made, whose `ceiling` is still a rate. */
@@ -44,7 +44,7 @@ static void add_link(Route* route, const SimgridLink* link, const SimgridLinkFac
   route->ceiling = MIN(route->ceiling, facts->bandwidth / share);
   if (!facts->shared)
     return;
-  Channel* channel = channel_of(link, facts->bandwidth);
+  Channel* channel = channel_of(link, facts);
   Hop* hop = route->hops;
   while (hop < route->hops + route->hop_count && hop->channel != channel)
     hop++;

@@ -3,6 +3,14 @@
 
 #include "sim/fairness.h"
 #include "sim/platform.h"
+#include "sim/usage.h"
+
+/* The channel of each hop is in one of these. */
+typedef struct SharedLink {
+  Channel channel;
+  const char* name;
+  SimLinkUsage* usage; /* NULL until it is counted */
+} SharedLink;
 
 typedef struct Route {
   double latency;

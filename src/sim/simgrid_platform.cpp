@@ -71,6 +71,13 @@ SimgridLinkFacts simgrid_link_facts(const SimgridLink* handle)
           link->is_on()};
 }
 
+// XML cannot attach a station to a Wi-Fi link, and SimGrid refuses one that is not. It gets the link's first rate.
+static void attach_station(const s4u::Link* link, const SimgridHost* host)
+{
+  if (link->get_sharing_policy() == s4u::Link::SharingPolicy::WIFI)
+    link->set_host_wifi_rate(unwrap(host), 0);
+}
+
 SimgridRoute simgrid_route(const SimgridHost* from, const SimgridHost* to)
 {
   static auto& links = *new std::vector<s4u::Link*>;
@@ -80,5 +87,9 @@ SimgridRoute simgrid_route(const SimgridHost* from, const SimgridHost* to)
   guarded([&] { unwrap(from)->route_to(unwrap(to), links, &latency); });
   if (links.empty() && latency <= 0)
     fail("the platform declares none");
+  if (!links.empty()) {
+    attach_station(links.front(), from);
+    attach_station(links.back(), to);
+  }
   return {reinterpret_cast<SimgridLink* const*>(links.data()), static_cast<int>(links.size()), latency};
 }

@@ -1,0 +1,22 @@
+<?xml version="1.0"?>
+<!DOCTYPE platform SYSTEM "https://simgrid.org/simgrid.dtd">
+<!-- A departmental cluster on one non-blocking switch: 64 compute nodes of 16 cores with 100 Gb/s links, and a striped
+     file system of 8 targets on 4 more nodes. The built-in platform is this machine, with as many nodes as ranks.
+     The figures are typical of such hardware, and were not measured. -->
+<platform version="4.1">
+  <config>
+    <!-- An RDMA network: messages below 64 KiB leave at once, and larger ones pay for a handshake. -->
+    <prop id="network/latency-factor" value="0:1;65536:3"/>
+    <prop id="network/bandwidth-factor" value="0:0.5;8192:0.8;65536:0.95"/>
+    <prop id="smpi/async-small-thresh" value="65536"/>
+  </config>
+  <zone id="world" routing="Full">
+    <cluster id="star" prefix="node-" suffix="" radical="0-67" speed="10Gf" core="16"
+             bw="100Gbps" lat="0.6us" sharing_policy="SPLITDUPLEX">
+      <prop id="storage/servers" value="64-67"/>
+      <prop id="storage/targets" value="2"/>
+      <prop id="storage/read-bandwidth" value="2GBps"/>
+      <prop id="storage/write-bandwidth" value="1.5GBps"/>
+    </cluster>
+  </zone>
+</platform>

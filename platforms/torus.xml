@@ -1,0 +1,22 @@
+<?xml version="1.0"?>
+<!DOCTYPE platform SYSTEM "https://simgrid.org/simgrid.dtd">
+<!-- A 3-D torus of 8 x 8 x 5 nodes with 40 Gb/s links to their six neighbours, so that distance and placement matter.
+     Four planes hold 256 compute nodes of 16 cores. In the fifth, 64 I/O nodes have one slow target each.
+     The figures are typical of such hardware, and were not measured. -->
+<platform version="4.1">
+  <config>
+    <!-- An RDMA network: messages below 64 KiB leave at once, and larger ones pay for a handshake. -->
+    <prop id="network/latency-factor" value="0:1;65536:3"/>
+    <prop id="network/bandwidth-factor" value="0:0.5;8192:0.8;65536:0.95"/>
+    <prop id="smpi/async-small-thresh" value="65536"/>
+  </config>
+  <zone id="world" routing="Full">
+    <cluster id="torus" prefix="node-" suffix="" radical="0-319" speed="12Gf" core="16"
+             bw="40Gbps" lat="0.5us" sharing_policy="SPLITDUPLEX" loopback_bw="10GBps" loopback_lat="0.2us"
+             topology="TORUS" topo_parameters="8,8,5">
+      <prop id="storage/servers" value="256-319"/>
+      <prop id="storage/read-bandwidth" value="400MBps"/>
+      <prop id="storage/write-bandwidth" value="300MBps"/>
+    </cluster>
+  </zone>
+</platform>
