@@ -1,6 +1,8 @@
 /* The bench clock: it measures the running rank's user code, and charges it to the host's CPU. */
 #pragma once
 
+#include "runtime/floating_point.h"
+
 #include <stdbool.h>
 
 /* User code stops here. Its time is added to what the rank owes. Pairs with bench_begin; the pairs nest, since user
@@ -17,3 +19,35 @@ void bench_poll(void);
 void bench_poll_reset(void);
 /* The time that the rank sees. It settles first, and lets time pass for a rank that spins on the clock. */
 double bench_read_clock(void);
+
+/* Blocks the running rank while its host does `flops` of work, or while it sleeps. Both settle first. */
+void bench_compute(double flops);
+void bench_sleep(double seconds);
+
+/* The rest is for src/runtime. */
+
+typedef struct BenchAccount {
+  int depth;          /* of calls into Orrery; user code runs at 0 */
+  int error_number;   /* errno, as user code left it */
+  double owed;        /* seconds of one core of the rank's host */
+  double polled;      /* seconds of pauses since the rank last did something else */
+  double last_read;   /* of the clock */
+  double spun;        /* seconds of pauses since the clock last moved for another reason */
+  int repeated_reads; /* in that time */
+  FloatingPoint floating_point;
+} BenchAccount;
+
+/* True while a rank's own code runs, as opposed to Orrery, SimGrid, or a child that the rank forked. */
+extern bool bench_in_user_code;
+
+/* The first records the floating-point state that the loader left, and the second opens a new rank's account with it.
+ */
+void bench_note_start(void);
+void bench_open(BenchAccount* bench);
+/* Call once, on the thread that the ranks will run on, when the options are known. */
+void bench_prepare(void);
+bool bench_measures(void);
+/* The running rank's time if its host were its alone. Never blocks, so any thread in user code may call it. */
+double bench_estimate_clock(void);
+/* Seconds on the real machine's monotonic clock. */
+double bench_real_clock(void);

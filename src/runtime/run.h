@@ -34,6 +34,10 @@ void run_adopt_caller(void);
 bool run_owns_this_thread(void);
 /* Whether -quiet was given. */
 bool run_is_quiet(void);
+/* As it was given to -platform, or NULL for the built-in cluster. */
+const char* run_platform_path(void);
+/* Real seconds since the run began. */
+double run_wall_seconds(void);
 
 /* Flushes every rank's output, tells the observers and ends the process. Callable from ranks and callbacks. */
 NORETURN void run_end(RunEnding ending, int status);

@@ -16,6 +16,8 @@ struct SimTimer {
 double sim_now;
 
 static Agenda timers;
+static double horizon = INFINITY;
+static void (*reach_horizon)(void);
 static Pool timer_pool = POOL_OF(SimTimer);
 
 SimTimer* sim_after(double delay, SimCallback fire, void* data)
@@ -31,6 +33,12 @@ void sim_timer_cancel(SimTimer* timer)
 {
   agenda_remove(&timer->entry);
   pool_give(&timer_pool, timer);
+}
+
+void sim_set_horizon(double date, void (*reached)(void))
+{
+  horizon = date;
+  reach_horizon = reached;
 }
 
 static void fire_timers(void)
@@ -52,7 +60,9 @@ bool events_fire_next(void)
       date = delegate_advance(date);
     if (date == INFINITY)
       return false;
-    sim_now = date;
+    sim_now = MIN(date, horizon);
+    if (UNLIKELY(date > horizon))
+      reach_horizon();
     delegate_fire();
     flow_fire();
   }
@@ -62,7 +72,8 @@ bool events_fire_next(void)
 
 bool events_skip_to(double date)
 {
-  if (agenda_first_key(&timers) <= date || delegate_is_busy() || flow_next_date() <= date + network_model.precision)
+  if (agenda_first_key(&timers) <= date || delegate_is_busy() || flow_next_date() <= date + network_model.precision ||
+      date > horizon)
     return false;
   sim_now = date;
   return true;

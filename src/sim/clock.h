@@ -16,3 +16,7 @@ typedef struct SimTimer SimTimer;
  * The result is valid until the timer fires or is cancelled. */
 SimTimer* sim_after(double delay, SimCallback fire, void* data);
 void sim_timer_cancel(SimTimer* timer);
+
+/* Calls `reached`, which must not return, at `date` if the clock would pass it. Unlike a timer, this does not count as
+ * something that is left to happen. */
+void sim_set_horizon(double date, void (*reached)(void));

@@ -1,0 +1,23 @@
+# The commands find the library and the headers from their own place, so the build and an installation look alike.
+add_library(launcher_common STATIC prefix.c)
+orrery_library_part(launcher_common)
+target_link_libraries(launcher_common PUBLIC room_base)
+
+function(orrery_command name)
+  add_executable(${name} ${ARGN})
+  orrery_library_part(${name})
+  target_link_libraries(${name} PRIVATE launcher_common)
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+  add_dependencies(${name} mpi_abi)
+endfunction()
+
+orrery_command(smpirun smpirun.c preload.c ../runtime/command_line.c)
+
+function(orrery_wrapper name language variable)
+  orrery_command(${name} wrapper.c)
+  target_compile_definitions(${name} PRIVATE COMPILER="${CMAKE_${language}_COMPILER}" COMPILER_VARIABLE="${variable}"
+                             FOR_FORTRAN=$<STREQUAL:${language},Fortran> SANITIZED=$<BOOL:${ORRERY_SANITIZE}>)
+endfunction()
+
+orrery_wrapper(smpicc C ORRERY_CC)
+orrery_wrapper(smpicxx CXX ORRERY_CXX)

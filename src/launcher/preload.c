@@ -1,0 +1,150 @@
+#include "launcher/preload.h"
+
+#include "base/log.h"
+#include "launcher/prefix.h"
+#include "runtime/command_line.h"
+
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/auxv.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+typedef struct Library {
+  char* name;
+  char* path; /* NULL if the loader did not find it */
+} Library;
+
+typedef VECTOR(Library) Libraries;
+
+/* What ldd does, without a shell. The user's own preloads are left out: they say nothing about the program. */
+static NORETURN void list_libraries_to(int output, const char* program)
+{
+  Dl_info loader;
+  dup2(output, STDOUT_FILENO);
+  dup2(output, STDERR_FILENO);
+  unsetenv("LD_PRELOAD");
+  setenv("LD_TRACE_LOADED_OBJECTS", "1", true);
+  if (dladdr((void*)getauxval(AT_BASE), &loader))
+    execl(loader.dli_fname, loader.dli_fname, program, NULL);
+  _exit(EXIT_FAILURE);
+}
+
+/* A line is "\tNAME => PATH (ADDRESS)", "\tNAME => not found" or "\tPATH (ADDRESS)". */
+static void add_library(Libraries* libraries, char* line)
+{
+  static const char arrow[] = " => ";
+  if (*line++ != '\t')
+    return;
+  char* address = strrchr(line, '(');
+  if (address && address > line)
+    address[-1] = '\0';
+  char* path = strstr(line, arrow);
+  if (path) {
+    *path = '\0';
+    path += strlen(arrow);
+  } else if (strchr(line, '/')) {
+    path = line;
+  } else {
+    return;
+  }
+  VECTOR_PUSH(libraries, (Library){text_copy(basename(line)), address ? text_copy(path) : NULL});
+}
+
+/* In the order in which symbols are searched. */
+static Libraries libraries_of(const char* program)
+{
+  int ends[2];
+  pid_t child = pipe2(ends, O_CLOEXEC) == 0 ? fork() : -1;
+  if (child < 0)
+    log_fatal("cannot inspect %s: %m", program);
+  if (child == 0)
+    list_libraries_to(ends[1], program);
+  close(ends[1]);
+  Libraries libraries = {0};
+  FILE* listing = fdopen(ends[0], "r");
+  char* line = NULL;
+  for (size_t capacity = 0; getline(&line, &capacity, listing) > 0;)
+    add_library(&libraries, line);
+  free(line);
+  fclose(listing);
+  waitpid(child, NULL, 0);
+  return libraries;
+}
+
+static const Library* find(const Libraries* libraries, const char* prefix)
+{
+  VECTOR_EACH (Library, library, libraries)
+    if (strncmp(library->name, prefix, strlen(prefix)) == 0)
+      return library;
+  return NULL;
+}
+
+static NORETURN void refuse(const char* program, const Libraries* libraries)
+{
+  char* wrapper = prefix_path("bin/smpicc");
+  const Library* other = find(libraries, "libmpi");
+  if (other)
+    log_fatal("%s was built for another MPI (%s); rebuild it with %s", program, other->name, wrapper);
+  if (find(libraries, "libsimgrid"))
+    log_fatal("%s was built with SimGrid's smpicc; rebuild it with %s", program, wrapper);
+  log_fatal("%s is not an MPI program: it does not load " LIBRARY_FILE ". Build it with %s; a tool that starts the "
+            "program goes after -wrapper",
+            program, wrapper);
+}
+
+static bool is_same_file(const char* path, const char* other_path)
+{
+  struct stat one;
+  struct stat other;
+  return path && stat(path, &one) == 0 && stat(other_path, &other) == 0 && one.st_dev == other.st_dev &&
+         one.st_ino == other.st_ino;
+}
+
+/* LD_PRELOAD has no way to quote a separator, so such a path goes by a descriptor. */
+static void append_path(FILE* list, const char* path)
+{
+  if (strpbrk(path, " :"))
+    fprintf(list, "/proc/self/fd/%d:", open(path, O_RDONLY));
+  else
+    fprintf(list, "%s:", path);
+}
+
+/* Keeps all that came before the library before it, since a profiling tool may be among them. AddressSanitizer insists
+ * on being first. */
+static void set_preload(const Libraries* libraries, const Library* mpi, const char* own_path)
+{
+  const char* given = getenv("LD_PRELOAD") ? getenv("LD_PRELOAD") : "";
+  const Library* sanitizer = find(libraries, "libasan");
+  char* text;
+  size_t size;
+  FILE* list = open_memstream(&text, &size);
+  if (sanitizer && sanitizer->path)
+    append_path(list, sanitizer->path);
+  fprintf(list, "%s:", given);
+  for (const Library* library = libraries->items; library < mpi; library++)
+    if (library->path && library != find(libraries, "libc.so") && library != find(libraries, "libstdc++") &&
+        library != find(libraries, "ld-linux"))
+      append_path(list, library->path);
+  append_path(list, own_path);
+  fclose(list);
+  setenv(PRELOAD_VARIABLE, given, true);
+  setenv("LD_PRELOAD", text, true);
+  free(text);
+}
+
+void preload_for(const char* path)
+{
+  Libraries libraries = libraries_of(path);
+  const Library* mpi = find(&libraries, LIBRARY_FILE);
+  if (!mpi)
+    refuse(path, &libraries);
+  char* own_path = prefix_path("lib/" LIBRARY_FILE);
+  if (!is_same_file(mpi->path, own_path) || mpi > find(&libraries, "libc.so") ||
+      (getenv("LD_PRELOAD") && find(&libraries, "libasan")))
+    set_preload(&libraries, mpi, own_path);
+  free(own_path);
+}

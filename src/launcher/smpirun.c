@@ -1,0 +1,144 @@
+/* smpirun: checks the command line and the program, and becomes the program. The library does the rest. */
+#include "base/log.h"
+#include "launcher/prefix.h"
+#include "launcher/preload.h"
+#include "runtime/command_line.h"
+
+#include <dlfcn.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <wordexp.h>
+
+static const char usage[] = "Usage: smpirun [OPTION]... PROGRAM [ARGUMENT]...\n"
+                            "Runs an MPI program on a simulated machine, and predicts its time.\n"
+                            "\n"
+                            "  -np N, -n N         start N ranks (default: one for each slot or host)\n"
+                            "  -platform FILE      the machine, in SimGrid's XML (default: a built-in cluster)\n"
+                            "  -hostfile FILE      where ranks go: lines of HOST, HOST:N or HOST slots=N\n"
+                            "  -map                print the host of each rank\n"
+                            "  -trace              write a Paje trace\n"
+                            "  -trace-file FILE    name the trace\n"
+                            "  -summary FILE       write a summary of the run as JSON\n"
+                            "  -time-limit TIME    stop at this simulated time, such as 90 or 5ms\n"
+                            "  -quiet              print no closing lines and no progress\n"
+                            "  -x NAME=VALUE       set a variable for the ranks; also -genv NAME VALUE\n"
+                            "  -wdir FOLDER        start the ranks in this folder\n"
+                            "  -wrapper COMMAND    start the program through a tool, such as \"gdb --args\"\n"
+                            "  --cfg=NAME:VALUE    set an option\n"
+                            "  --log=SETTING       configure the logging of SimGrid\n"
+                            "  --help-cfg          list the options\n"
+                            "  --help, --version\n";
+
+static void list_options(void)
+{
+  char* path = prefix_path("lib/" LIBRARY_FILE);
+  void* library = dlopen(path, RTLD_LAZY);
+  free(path);
+  void (*list)(void) = library ? (void (*)(void))dlsym(library, "orrery_list_options") : NULL;
+  if (!list)
+    log_fatal("%s", dlerror());
+  list();
+}
+
+static bool is_program(const char* path)
+{
+  struct stat file;
+  return stat(path, &file) == 0 && S_ISREG(file.st_mode) && access(path, X_OK) == 0;
+}
+
+/* Like mpiexec, and unlike a shell, this tries the current folder first. The result has a slash. */
+static char* find_program(const char* name)
+{
+  char* here = text_format("%s%s", strchr(name, '/') ? "" : "./", name);
+  if (is_program(here))
+    return here;
+  char* folders = text_copy(!strchr(name, '/') && getenv("PATH") ? getenv("PATH") : "");
+  for (const char* folder = strtok(folders, ":"); folder; folder = strtok(NULL, ":")) {
+    char* path = text_format("%s/%s", folder, name);
+    if (is_program(path))
+      return path;
+    free(path);
+  }
+  log_fatal("cannot run %s: %s", name, access(here, F_OK) == 0 ? "it is not an executable file" : "no such program");
+}
+
+static bool is_script(const char* path)
+{
+  FILE* file = fopen(path, "re");
+  bool marked = file && getc(file) == '#' && getc(file) == '!';
+  if (file)
+    fclose(file);
+  return marked;
+}
+
+static void set_variables(const CommandLine* line, char* const* words)
+{
+  setenv("GFORTRAN_UNBUFFERED_PRECONNECTED", "y", false); /* or an abort would lose what the other ranks printed */
+  setenv("OPENBLAS_NUM_THREADS", "1", false);             /* its idle threads would run on other ranks' globals */
+  VECTOR_EACH (Assignment, variable, &line->variables)
+    if (variable->value)
+      setenv(variable->name, variable->value, true);
+  for (int i = 0; i <= line->program; i++) {
+    char* name = text_format(WORD_VARIABLE "%d", i);
+    if (i < line->program)
+      setenv(name, words[i], true);
+    else
+      unsetenv(name);
+    free(name);
+  }
+}
+
+static NORETURN void start_wrapped(const char* wrapper, char** command)
+{
+  wordexp_t words;
+  if (wordexp(wrapper, &words, WRDE_NOCMD) != 0 || !words.we_wordc)
+    log_fatal("-wrapper takes a command and its arguments, not \"%s\"", wrapper);
+  VECTOR(char*) argv = {0};
+  for (size_t i = 0; i < words.we_wordc; i++)
+    VECTOR_PUSH(&argv, words.we_wordv[i]);
+  do
+    VECTOR_PUSH(&argv, *command);
+  while (*command++);
+  execvp(argv.items[0], argv.items);
+  log_fatal("cannot run the wrapper %s: %m", argv.items[0]);
+}
+
+static NORETURN void start(const CommandLine* line, char** words)
+{
+  char** command = words + line->program;
+  if (!*command)
+    log_fatal("no program to run; see smpirun --help");
+  for (char** argument = command; *argument; argument++)
+    if (strcmp(*argument, ":") == 0)
+      log_fatal("several programs in one run (\"a : b\") are not supported: all ranks run one executable");
+  VECTOR_EACH (const char*, flag, &line->ignored)
+    log_warning("SMPI's %s has no meaning in Orrery, and is ignored", *flag);
+  char* path = find_program(*command);
+  set_variables(line, words);
+  if (!is_script(path)) /* the first MPI program that a script starts takes up the orders */
+    preload_for(path);
+  if (line->wrapper) {
+    *command = path;
+    start_wrapped(line->wrapper, command);
+  }
+  execv(path, command);
+  log_fatal("cannot run %s: %m", *command);
+}
+
+int main(UNUSED int argc, char** argv)
+{
+  CommandLine line;
+  char* problem = command_line_parse(argv, &line);
+  if (problem)
+    log_fatal("%s", problem);
+  if (line.action == COMMAND_RUN)
+    start(&line, argv);
+  if (line.action == COMMAND_LIST_OPTIONS)
+    list_options();
+  else
+    fputs(line.action == COMMAND_HELP ? usage : "smpirun (Orrery) " ORRERY_VERSION "\n", stdout);
+  command_line_release(&line);
+  return fflush(stdout) == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
+}

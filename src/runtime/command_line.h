@@ -1,0 +1,46 @@
+/* The command line of smpirun. The launcher reads it to start the program, and passes the words ahead of the program's
+ * name on in the environment, where the library reads them again. */
+#pragma once
+
+#include "base/vector.h"
+
+#include <stdbool.h>
+
+/* Followed by 0, 1, ...: one word each. The first is the launcher's name. */
+#define WORD_VARIABLE "ORRERY_WORD_"
+/* If the launcher changed LD_PRELOAD: what it was, to be put back for the program's children. */
+#define PRELOAD_VARIABLE "ORRERY_PRELOAD"
+
+enum { RANK_LIMIT = 1 << 22 };
+
+typedef enum CommandAction { COMMAND_RUN, COMMAND_HELP, COMMAND_LIST_OPTIONS, COMMAND_VERSION } CommandAction;
+
+typedef struct Assignment {
+  char* name;
+  char* value; /* NULL for "-x NAME" */
+} Assignment;
+
+typedef VECTOR(Assignment) Assignments;
+
+typedef struct CommandLine {
+  CommandAction action;
+  int ranks; /* 0 if not given */
+  const char* platform;
+  const char* hostfile;
+  const char* wrapper;
+  const char* directory;
+  bool quiet;
+  bool map;
+  Assignments settings;        /* of --cfg, and of the flags that stand for one */
+  Assignments variables;       /* of -x and -genv */
+  VECTOR(const char*) logging; /* of --log, for SimGrid */
+  VECTOR(const char*) ignored; /* flags of SMPI that mean nothing here */
+  int program;                 /* the index of the first word that is not smpirun's */
+} CommandLine;
+
+/* `words` ends with NULL and must outlive the result. NULL on success, else an allocated message. Release `line`
+ * either way. */
+char* command_line_parse(char* const* words, CommandLine* line);
+void command_line_release(CommandLine* line);
+/* Reads a number of ranks, from 1 to RANK_LIMIT. */
+bool command_line_count(const char* text, int* count);

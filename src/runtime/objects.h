@@ -1,0 +1,27 @@
+/* The loaded objects: which of them are private to each rank, and their constructors and destructors.
+ *
+ * The loader runs a library's constructors once. What they did stays with the rank that loaded it, which is rank 0 for
+ * those that came with the program. Every other rank starts from the variables as they were before, and runs the
+ * constructors itself. */
+#pragma once
+
+#include <stdbool.h>
+
+/* Records the variables of the objects that are new since the last call. Their constructors must not have run. */
+void objects_notice(void);
+/* Whether the executable needs Orrery's library, directly or not. */
+bool objects_use_mpi(void);
+/* Makes the executable, the preloaded libraries and all that they need private. Call before any rank runs. */
+void objects_make_private(void);
+/* Whether `address` lies in a private object, and the name of the object that it lies in, or "". */
+bool objects_is_private(const void* address);
+const char* objects_name_at(const void* address);
+
+/* Runs the constructors that the running rank is yet to run, for all that came with the program. */
+void objects_construct_program(void);
+/* The running rank is opening libraries, whose constructors the loader is about to run: makes them private. */
+void objects_notice_opened(void);
+/* The running rank has opened the library that has this dynamic section, perhaps after another rank loaded it. */
+void objects_construct_opened(const void* dynamic);
+/* Runs the destructors of all that the running rank has constructed. */
+void objects_destruct(void);

@@ -1,0 +1,209 @@
+#include "runtime/run.h"
+
+#include "base/log.h"
+#include "base/option.h"
+#include "runtime/command_line.h"
+#include "runtime/crash.h"
+#include "runtime/placement.h"
+#include "runtime/real.h"
+#include "runtime/settings.h"
+#include "runtime/state.h"
+#include "runtime/watch.h"
+
+#include <sys/resource.h>
+#include <unistd.h>
+
+static CommandLine orders;
+static __thread bool is_run_thread __attribute__((tls_model("initial-exec")));
+static bool has_begun;
+static bool is_adopted;
+static bool is_ending;
+static double real_start;
+static pid_t process_id;
+
+bool run_owns_this_thread(void)
+{
+  return is_run_thread;
+}
+
+bool run_owns_this_process(void)
+{
+  return getpid() == process_id;
+}
+
+bool run_is_quiet(void)
+{
+  return orders.quiet;
+}
+
+bool run_is_adopted(void)
+{
+  return is_adopted;
+}
+
+bool run_is_ordered(void)
+{
+  return getenv(WORD_VARIABLE "0") != NULL;
+}
+
+const char* run_platform_path(void)
+{
+  return orders.platform;
+}
+
+double run_wall_seconds(void)
+{
+  return bench_real_clock() - real_start;
+}
+
+static void finish(RunEnding ending)
+{
+  is_ending = true;
+  bench_in_user_code = false;
+  if (rank_current && !is_adopted) {
+    streams_finish(rank_state(rank_current), false);
+    for (int id = 0; ending != RUN_COMPLETED && id < rank_count(); id++)
+      streams_finish(rank_state(rank_with_id(id)), false);
+  }
+  REAL(fflush)(NULL);
+  libc_state_return_home();
+  if (has_begun)
+    RUN_NOTIFY(run_ended, ending);
+  REAL(fflush)(NULL);
+}
+
+/* libc's exit would run the destructors of whichever rank is in place once more. */
+void run_end(RunEnding ending, int status)
+{
+  if (!is_ending)
+    finish(ending);
+  REAL(_exit)(status);
+  __builtin_unreachable();
+}
+
+static void fail(int status)
+{
+  run_end(RUN_FAILED, status);
+}
+
+static void end_deadlocked(void)
+{
+  run_end(RUN_DEADLOCKED, ranks_exit_status() ? ranks_exit_status() : EXIT_FAILURE);
+}
+
+static const SimHooks hooks = {.switch_to = rank_switch_to, .idle = end_deadlocked};
+
+/* A child that a rank forks is an ordinary process. */
+static void leave_run(void)
+{
+  bench_in_user_code = false;
+  is_run_thread = false;
+  is_ending = true;
+  crash_stop_catching();
+}
+
+/* Leaves the environment as the user had it, so that the program's children are not simulated. */
+static void take_orders(void)
+{
+  static VECTOR(char*) words;
+  for (bool more = true; more;) {
+    char* name = text_format(WORD_VARIABLE "%zu", words.count);
+    more = getenv(name) != NULL;
+    VECTOR_PUSH(&words, more ? text_copy(getenv(name)) : NULL);
+    unsetenv(name);
+    free(name);
+  }
+  const char* preload = getenv(PRELOAD_VARIABLE);
+  if (preload && *preload)
+    setenv("LD_PRELOAD", preload, true);
+  else if (preload)
+    unsetenv("LD_PRELOAD");
+  unsetenv(PRELOAD_VARIABLE);
+  char* problem = command_line_parse(words.items, &orders);
+  if (problem)
+    log_fatal("%s", problem);
+}
+
+/* All ranks draw on the descriptors of one process. */
+static void raise_file_limit(void)
+{
+  struct rlimit files;
+  getrlimit(RLIMIT_NOFILE, &files);
+  files.rlim_cur = files.rlim_max;
+  setrlimit(RLIMIT_NOFILE, &files);
+}
+
+/* Returns the number of ranks to start. */
+static int begin(void)
+{
+  bench_note_start();
+  real_start = bench_real_clock();
+  is_run_thread = true;
+  process_id = getpid();
+  log_set_ending(fail);
+  options_reset();
+  VECTOR_EACH (Assignment, setting, &orders.settings)
+    settings_take_from_user(setting->name, setting->value);
+  VECTOR_EACH (const char*, setting, &orders.logging)
+    sim_configure_log(*setting);
+  int slots = placement_read(orders.hostfile);
+  int ranks = orders.ranks ? orders.ranks : slots;
+  sim_platform_load(orders.platform, MAX(ranks, 1), settings_take_from_platform);
+  placement_resolve();
+  if (!ranks)
+    ranks = job_universe_size();
+  placement_report(ranks, orders.map);
+  bench_prepare();
+  libc_state_prepare();
+  pthread_atfork(NULL, NULL, leave_run);
+  RUN_NOTIFY(run_began);
+  has_begun = true;
+  return ranks;
+}
+
+/* libc calls its own exit, from err and error for instance, where no stand-in sees it. */
+static void catch_exit(int status, UNUSED void* argument)
+{
+  if (is_ending)
+    return;
+  if (!bench_in_user_code || !is_run_thread)
+    run_end(RUN_FAILED, status);
+  REAL(on_exit)(catch_exit, NULL);
+  rank_exit(status);
+}
+
+void run_main(MainFunction entry, int argc, char** argv)
+{
+  take_orders();
+  raise_file_limit();
+  int ranks = begin();
+  if (orders.directory && chdir(orders.directory) != 0)
+    log_fatal("cannot enter %s, the folder of -wdir: %m", orders.directory);
+  job_start_first(entry, ranks, argc, argv);
+  REAL(on_exit)(catch_exit, NULL);
+  crash_start_catching();
+  watch_start();
+  sim_run(&hooks);
+}
+
+void run_adopt_caller(void)
+{
+  if (run_is_ordered())
+    log_fatal("this program loads MPI too late to be started as several ranks; link it with smpicc, and name it to "
+              "smpirun directly");
+  is_adopted = true;
+  orders = (CommandLine){.ranks = 1, .quiet = true};
+  begin();
+  job_adopt_caller(&hooks);
+}
+
+/* The loader calls this after the program's own exit handlers and destructors, which may still use MPI. */
+__attribute__((destructor)) static void end_adopted_run(void)
+{
+  if (!is_adopted || is_ending)
+    return;
+  bench_in_user_code = false;
+  rank_current->ended = true;
+  RUN_NOTIFY(rank_ended, rank_current, 0);
+  finish(RUN_COMPLETED);
+}

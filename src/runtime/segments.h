@@ -1,0 +1,25 @@
+/* Memory of which each rank has its own copy at one address. The copies of one rank are in place at a time. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* What a rank finds in a segment at first: `filled` bytes, then zeros. */
+typedef struct SegmentImage {
+  char* home;
+  size_t size;
+  char* bytes;
+  size_t filled;
+} SegmentImage;
+
+/* Takes the image of [home, home + size) from `source`, which may be `home`. */
+SegmentImage segment_image(char* home, size_t size, const char* source, size_t filled);
+/* Takes again a part of the image, from its home. */
+void segment_image_refresh(SegmentImage* image, const char* start, size_t size);
+
+/* Makes a segment private. What it holds now stays with the rank in place, which is rank 0 at first. It may be
+ * remapped, along with the rest of its first and last page, if `owns_pages`. */
+void segments_add(const SegmentImage* image, bool owns_pages);
+/* Call before ranks with ids below `count` are used. */
+void segments_set_rank_count(int count);
+void segments_switch_to(int rank_id);

@@ -1,0 +1,58 @@
+/* What the runtime keeps for each rank beyond what the rooms above see. */
+#pragma once
+
+#include "runtime/bench.h"
+#include "runtime/libc_state.h"
+#include "runtime/rank.h"
+#include "runtime/run.h"
+#include "runtime/streams.h"
+
+typedef int (*MainFunction)(int argc, char** argv, char** environment);
+
+typedef struct RankState {
+  Rank rank;
+  BenchAccount bench;
+  LibcVariables variables;
+  LibcState* libc;  /* NULL until first used */
+  Streams* streams; /* likewise */
+  struct ExitHandler* exit_handlers;
+} RankState;
+
+static inline RankState* rank_state(Rank* rank)
+{
+  return CONTAINER_OF(rank, RankState, rank);
+}
+
+/* Starts the ranks of smpirun, which will call `entry`. */
+void job_start_first(MainFunction entry, int size, int argc, char** argv);
+/* Makes the caller, whose `main` is already under way, the only rank. */
+void job_adopt_caller(const SimHooks* hooks);
+/* Puts a rank's globals and libc state in place. */
+void rank_switch_to(void* rank);
+
+/* Has the running rank call `function` when it exits. `owner` is an address in the object that asks, or NULL. Before
+ * the run, this is for rank 0, which inherits what the loader's calls of constructors did. */
+void rank_at_exit(void (*function)(void* argument, int status), void* argument, const void* owner);
+/* Ends the running rank, from user code: like exit, and like _exit. */
+NORETURN void rank_exit(int status);
+NORETURN void rank_exit_at_once(int status);
+/* The first status other than 0 that a rank has ended with, or 0. */
+int ranks_exit_status(void);
+
+/* Whether this process was started by smpirun and is yet to take up its orders. */
+bool run_is_ordered(void);
+/* Takes them up. */
+NORETURN void run_main(MainFunction entry, int argc, char** argv);
+/* True in a process whose only rank is the caller of MPI_Init. */
+bool run_is_adopted(void);
+/* False in the child of a vfork, which shares the run's memory. Takes a system call. */
+bool run_owns_this_process(void);
+
+REGISTRY_DECLARE(observers, const RunObserver);
+
+#define RUN_NOTIFY(event, ...)                                                                                         \
+  do {                                                                                                                 \
+    REGISTRY_EACH (observers, const RunObserver, observer)                                                             \
+      if ((*observer)->event)                                                                                          \
+        (*observer)->event(__VA_ARGS__);                                                                               \
+  } while (0)
