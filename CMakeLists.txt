@@ -9,6 +9,7 @@ option(ORRERY_TESTS "Build the tests" OFF)
 include(cmake/Settings.cmake)
 include(cmake/Python.cmake)
 include(cmake/Rooms.cmake)
+include(cmake/Bindings.cmake)
 
 add_subdirectory(src)
 add_subdirectory(examples)

@@ -33,5 +33,9 @@ typedef enum LinkKind {
 } LinkKind;
 
 /* Data leaves one rank for another. Pass the result to instr_link_end when it has arrived. */
-uint64_t instr_link_begin(LinkKind kind, Rank* from, int64_t bytes);
-void instr_link_end(uint64_t link, Rank* to);
+typedef struct TraceLink TraceLink;
+TraceLink* instr_link_begin(LinkKind kind, const Rank* from, const Rank* to, int64_t bytes);
+void instr_link_end(TraceLink* link);
+
+/* What the rank waits for has only now been started by its partner, so its call has lost the time up to here. */
+void instr_partner_came(const Rank* rank);

@@ -22,7 +22,9 @@ struct Keyval {
 };
 
 /* Made from all fields of `model` but the first. */
-Keyval* keyval_create(const Keyval* model);
+int keyval_create(const Keyval* model, int* key);
+/* A key stays usable, and can be freed again, as long as attributes have it. */
+int keyval_free(ObjectKind serves, int* key);
 
 int attribute_set(Object* object, int key, void* value);
 /* `value` is a void**, as in the standard. */

@@ -10,6 +10,11 @@ COLD int error_raise(int error_class, const char* format, ...) PRINTF_LIKE(2);
 /* The same from a callback, for the rank whose request will report the error. */
 COLD int error_raise_for(Process* process, int error_class, const char* format, ...) PRINTF_LIKE(3);
 
+/* The error of the running rank's call belongs to this communicator, window or file, though it is no argument. */
+void error_blame(Object* subject);
+/* The reference that error_blame took, or NULL. */
+Object* error_take_blamed(void);
+
 /* The latest reason recorded for that class on the running rank, or NULL. */
 const char* error_reason(int error_class);
 /* "MPI_ERR_COUNT", or NULL for a code that the user added. */

@@ -14,6 +14,10 @@ typedef struct Info {
   VECTOR(InfoEntry) entries;
 } Info;
 
+/* MPI_INFO_ENV. All ranks share it, so it must be told whose turn it is before each use. */
+extern Info info_environment;
+void info_describe_environment(const Process* process);
+
 /* These two belong to the running rank. */
 Info* info_new(void);
 Info* info_copy(const Info* info);

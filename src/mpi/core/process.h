@@ -5,11 +5,13 @@
 #include "runtime/rank.h"
 
 typedef struct Comm Comm;
+struct Explanation;
 
 /* What the ranks of one job share. */
 typedef struct World {
   struct CommBody* body;   /* of MPI_COMM_WORLD */
   struct CommBody* parent; /* of a spawned job: the intercommunicator, with the parents' group first */
+  int finalizing;          /* ranks that have reached MPI_Finalize */
 } World;
 
 struct Process {
@@ -17,6 +19,8 @@ struct Process {
   HandleTable handles;
   struct Frame* frame;     /* the innermost MPI call under way; belongs to src/bindings */
   struct Mailbox* mailbox; /* belongs to src/mpi/p2p */
+  void (*explain)(const void* subject, struct Explanation* explanation); /* why it is blocked */
+  const void* explain_subject;
   bool polling;
   bool initialized; /* by MPI_Init */
   bool finalized;

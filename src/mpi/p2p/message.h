@@ -9,7 +9,6 @@
 /* Messages match only within one lane of one communicator. */
 typedef enum Lane {
   LANE_USER,
-  LANE_PARTITIONED,
   LANE_COLLECTIVE,
   LANE_LOCAL /* collective traffic inside one group of an intercommunicator: peers are ranks of the own group */
 } Lane;

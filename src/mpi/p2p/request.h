@@ -4,8 +4,6 @@
 
 #include "mpi/core/process.h"
 
-#include <stdio.h>
-
 typedef struct Status {
   int source;
   int tag;
@@ -17,7 +15,6 @@ typedef struct Status {
 #define STATUS_EMPTY ((Status){.source = MPI_ANY_SOURCE, .tag = MPI_ANY_TAG})
 
 typedef struct Request Request;
-struct Explanation;
 
 typedef struct RequestType {
   /* Begins the operation, which ends with request_complete, perhaps at once. If it returns an error, nothing began.
@@ -46,7 +43,8 @@ struct Request {
   Status status;   /* emptied at each start */
   RequestState state;
   bool persistent;
-  int* awaited; /* the count of completions that the blocked rank still needs */
+  bool blocking; /* started by request_run */
+  int* awaited;  /* the count of completions that the blocked rank still needs */
   void (*then)(void* data, const Status* status);
   void* then_data;
 };

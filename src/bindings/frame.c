@@ -1,0 +1,95 @@
+#include "bindings/frame.h"
+
+#include "base/log.h"
+#include "bindings/handlers.h"
+#include "mpi/core/error.h"
+#include "runtime/run.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+typedef struct ScratchBlock {
+  struct ScratchBlock* next;
+  alignas(16) char bytes[];
+} ScratchBlock;
+
+static COLD void enter_from_outside(const Call* call)
+{
+  if (rank_current)
+    log_fatal("%s was called from a thread other than its rank's main thread; Orrery provides MPI_THREAD_FUNNELED",
+              call->state.name + 1);
+  run_adopt_caller();
+}
+
+static COLD void refuse_outside_mpi(Frame* frame)
+{
+  frame->error = error_raise(MPI_ERR_OTHER, "it was called %s",
+                             frame->process->finalized ? "after MPI_Finalize" : "before MPI_Init or MPI_Session_init");
+}
+
+void frame_enter(Frame* frame, Call* call, unsigned traits, const intptr_t* arguments, const void* site)
+{
+  if (UNLIKELY(!rank_current || !run_owns_this_thread()))
+    enter_from_outside(call);
+  bench_end();
+
+  Process* process = process_current();
+  frame->call = call;
+  frame->arguments = arguments;
+  frame->site = site;
+  frame->process = process;
+  frame->subject = NULL;
+  frame->error = MPI_SUCCESS;
+  frame->scratch_used = 0;
+  frame->scratch_blocks = NULL;
+  if (!(traits & CALL_LOCAL))
+    bench_settle();
+  frame->outer = process->frame;
+  process->frame = frame;
+
+  if (!(traits & (CALL_LOCAL | CALL_POLLS)))
+    bench_poll_reset();
+  if (!(traits & CALL_LOCAL) && !frame->outer)
+    sim_task_run_errands();
+  if (UNLIKELY(!process->world) && !process->sessions && !(traits & CALL_ANYTIME))
+    refuse_outside_mpi(frame);
+}
+
+int frame_leave(Frame* frame)
+{
+  if (UNLIKELY(frame->error))
+    handle_error(frame);
+  while (UNLIKELY(frame->scratch_blocks)) {
+    ScratchBlock* block = frame->scratch_blocks;
+    frame->scratch_blocks = block->next;
+    free(block);
+  }
+  frame->process->frame = frame->outer;
+  bench_begin();
+  return frame->error;
+}
+
+void frame_fail(Frame* frame, int error_class, const char* label, const char* format, ...)
+{
+  if (frame->error)
+    return;
+  char reason[MPI_MAX_ERROR_STRING];
+  va_list arguments;
+  va_start(arguments, format);
+  vsnprintf(reason, sizeof reason, format, arguments);
+  va_end(arguments);
+  frame->error = error_raise(error_class, "argument %s: %s", label, reason);
+}
+
+void* frame_scratch(Frame* frame, size_t count, size_t size)
+{
+  size_t bytes = (count * size + 15) / 16 * 16;
+  if (bytes <= FRAME_SCRATCH_BYTES - frame->scratch_used) {
+    frame->scratch_used += bytes;
+    return frame->scratch + frame->scratch_used - bytes;
+  }
+  ScratchBlock* block = memory_allocate(sizeof *block + bytes);
+  block->next = frame->scratch_blocks;
+  frame->scratch_blocks = block;
+  return block->bytes;
+}

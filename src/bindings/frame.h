@@ -1,0 +1,93 @@
+/* The frame of every MPI call:
+ *
+ *   frame_enter       stop the bench clock and charge the user's code
+ *   (checks)          each argument's kind validates and converts it, or calls frame_fail
+ *   frame_trace_in
+ *   (delegate)        the object does the work, in simulated time
+ *   frame_trace_out
+ *   frame_leave       run the error handler, and restart the bench clock
+ */
+#pragma once
+
+#include "instr/events.h"
+#include "mpi/core/process.h"
+#include "runtime/bench.h"
+
+#include <stdalign.h>
+
+enum {
+  CALL_LOCAL = 1,    /* no other rank can notice it, so the user's code before it may be charged later; not traced */
+  CALL_ANYTIME = 2,  /* allowed before MPI_Init and after MPI_Finalize */
+  CALL_POLLS = 4,    /* programs spin on it */
+  CALL_UNTRACED = 8, /* not a state in the trace */
+};
+
+/* How a report of a stuck rank prints an argument. */
+typedef enum ShowAs {
+  SHOW_INTEGER,
+  SHOW_RANK,
+  SHOW_TAG,
+  SHOW_COMM,
+  SHOW_WIN,
+  SHOW_FILE,
+  SHOW_DATATYPE,
+  SHOW_OP,
+  SHOW_ERRHANDLER,
+  SHOW_GROUP,
+  SHOW_INFO,
+  SHOW_MESSAGE,
+  SHOW_REQUEST,
+  SHOW_SESSION
+} ShowAs;
+
+typedef struct Shown {
+  const char* name;
+  ShowAs as;
+} Shown;
+
+typedef struct Call {
+  StateType state;    /* its name is the PMPI_ one */
+  const Shown* shown; /* ends with a NULL name */
+} Call;
+
+enum { FRAME_SCRATCH_BYTES = 256, NO_SIZE = -1 };
+
+typedef struct Frame {
+  Call* call;
+  const intptr_t* arguments; /* the values of call->shown */
+  const void* site;          /* where the call returns to */
+  Process* process;
+  struct Frame* outer; /* the call whose user callback made this one */
+  Object* subject;     /* whose handler gets the error */
+  int error;
+  unsigned scratch_used;
+  struct ScratchBlock* scratch_blocks;
+  alignas(16) char scratch[FRAME_SCRATCH_BYTES];
+} Frame;
+
+void frame_enter(Frame* frame, Call* call, unsigned traits, const intptr_t* arguments, const void* site);
+/* Returns what the call should return. */
+int frame_leave(Frame* frame);
+
+static inline void frame_trace_in(const Frame* frame, unsigned traits, int64_t bytes)
+{
+  if (!(traits & (CALL_LOCAL | CALL_UNTRACED)))
+    instr_state_begin(frame->process->rank, &frame->call->state, bytes, frame->site);
+}
+
+static inline void frame_trace_out(const Frame* frame, unsigned traits)
+{
+  if (!(traits & (CALL_LOCAL | CALL_UNTRACED)))
+    instr_state_end(frame->process->rank);
+}
+
+/* The argument named `label` is invalid. The first failure of a call is the one reported. */
+COLD void frame_fail(Frame* frame, int error_class, const char* label, const char* format, ...) PRINTF_LIKE(4);
+/* Uninitialised memory that lasts until the call returns. */
+void* frame_scratch(Frame* frame, size_t count, size_t size);
+
+/* "MPI_Send" */
+static inline const char* frame_name(const Frame* frame)
+{
+  return frame->call->state.name + 1;
+}

@@ -1,0 +1,94 @@
+#include "bindings/handlers.h"
+
+#include "base/log.h"
+#include "bindings/handles.h"
+#include "mpi/core/comm.h"
+#include "mpi/core/error.h"
+#include "runtime/run.h"
+
+static void invoke_user_handler(const Errhandler* handler, Object* subject, int* code)
+{
+  void* lent = subject ? handle_lend(subject) : MPI_FILE_NULL;
+  MPI_Comm comm = lent;
+  MPI_Win win = lent;
+  MPI_File file = lent;
+  MPI_Session session = lent;
+  bench_begin();
+  if (handler->serves == OBJECT_COMM)
+    ((MPI_Comm_errhandler_function*)handler->function)(&comm, code);
+  else if (handler->serves == OBJECT_WIN)
+    ((MPI_Win_errhandler_function*)handler->function)(&win, code);
+  else if (handler->serves == OBJECT_FILE)
+    ((MPI_File_errhandler_function*)handler->function)(&file, code);
+  else
+    ((MPI_Session_errhandler_function*)handler->function)(&session, code);
+  bench_end();
+  handle_give_back(lent);
+}
+
+int handler_create(ObjectKind serves, void (*function)(void), Errhandler** handler)
+{
+  *handler = errhandler_create(serves, invoke_user_handler, function);
+  return MPI_SUCCESS;
+}
+
+/* An exit status keeps 8 bits, and a failure must not look like success. */
+static int failure_status(int code)
+{
+  return code & 0xff ? code & 0xff : 1;
+}
+
+static NORETURN void fail_run(const Frame* frame, int code)
+{
+  char text[MPI_MAX_ERROR_STRING] = "";
+  int length;
+  const char* reason = error_reason(code);
+  if (!reason && error_get_string(code, text, &length) == MPI_SUCCESS)
+    reason = text;
+  if (error_name(code))
+    log_error("rank %d: %s failed with %s: %s", rank_current->id, frame_name(frame), error_name(code), reason);
+  else
+    log_error("rank %d: %s failed with error code %d: %s", rank_current->id, frame_name(frame), code, text);
+  run_end(RUN_FAILED, failure_status(code));
+}
+
+static void run_handler(const Frame* frame, const Errhandler* handler, Object* subject, int* code)
+{
+  if (handler->invoke)
+    handler->invoke(handler, subject, code);
+  else if (handler != &errors_return)
+    fail_run(frame, *code);
+}
+
+/* An error without a subject is MPI_COMM_SELF's since MPI 4.0, but older programs set only MPI_COMM_WORLD's handler. */
+static Object* fallback_subject(const Process* process)
+{
+  if (!process->world)
+    return NULL;
+  return process->self && process->self->object.errhandler ? &process->self->object : &process->world->object;
+}
+
+void handle_error(Frame* frame)
+{
+  Object* blamed = error_take_blamed();
+  Object* subject = blamed ? blamed : frame->subject;
+  if (subject || frame->call->state.category == CATEGORY_IO)
+    run_handler(frame, errhandler_of(subject), subject, &frame->error);
+  else if ((subject = fallback_subject(frame->process)))
+    run_handler(frame, errhandler_of(subject), subject, &frame->error);
+  else if (!frame->process->sessions)
+    fail_run(frame, frame->error);
+  object_release(blamed);
+}
+
+int handler_call(Object* subject, int code)
+{
+  run_handler(process_current()->frame, errhandler_of(subject), subject, &code);
+  return MPI_SUCCESS;
+}
+
+int abort_run(int status)
+{
+  log_error("rank %d called MPI_Abort with error code %d", rank_current->id, status);
+  run_end(RUN_FAILED, status == 0 ? 0 : failure_status(status));
+}

@@ -1,0 +1,14 @@
+/* Error handlers: running the right one when a call fails, and the calls that make and invoke the user's. */
+#pragma once
+
+#include "bindings/frame.h"
+#include "mpi/core/errhandler.h"
+
+/* Runs the handler for `frame->error`. Does not return if that is fatal. */
+COLD void handle_error(Frame* frame);
+
+int handler_create(ObjectKind serves, void (*function)(void), Errhandler** handler);
+/* A NULL `subject` stands for MPI_FILE_NULL. */
+int handler_call(Object* subject, int code);
+/* MPI_Abort */
+int abort_run(int status);

@@ -1,0 +1,1 @@
+orrery_room(core USES room_runtime mpi_values)

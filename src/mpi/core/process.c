@@ -1,0 +1,41 @@
+#include "mpi/core/process.h"
+
+#include "mpi/core/comm.h"
+#include "runtime/bench.h"
+#include "runtime/run.h"
+
+static void create_processes(Job* job)
+{
+  Process* processes = NEW_ARRAY(Process, job->size);
+  for (int i = 0; i < job->size; i++) {
+    processes[i].rank = rank_with_id(job->first_id + i);
+    processes[i].rank->process = &processes[i];
+  }
+  Group* group = group_strided(job->first_id, 1, job->size);
+  job->world = NEW(World);
+  job->world->body = comm_body_new(group, NULL);
+  object_release(group);
+}
+
+RUN_OBSERVER(processes, .job_began = create_processes);
+
+Comm* process_self(Process* process)
+{
+  if (!process->self) {
+    Group* group = group_strided(process->rank->id, 1, 1);
+    CommBody* body = comm_body_new(group, NULL);
+    process->self = comm_new(process, body, 0, 0, NULL);
+    process->self->object.predefined = true;
+    object_release(body);
+    object_release(group);
+  }
+  return process->self;
+}
+
+void process_poll(void)
+{
+  Process* process = process_current();
+  process->polling = true;
+  bench_poll();
+  process->polling = false;
+}
