@@ -5,4 +5,4 @@ target_link_libraries(room_bindings PUBLIC ${lower_rooms})
 target_include_directories(room_bindings PUBLIC "${PROJECT_BINARY_DIR}/include")
 target_sources(room_bindings PRIVATE ${ORRERY_ENTRY_POINTS})
 set_source_files_properties(${ORRERY_ENTRY_POINTS} PROPERTIES GENERATED ON
-                            COMPILE_OPTIONS "-Wno-unused-parameter;-Wno-dangling-else")
+                            COMPILE_OPTIONS "-Wno-unused-parameter;-Wno-unused-but-set-variable;-Wno-dangling-else")

@@ -66,3 +66,9 @@ static inline int nothing_more(UNUSED const void* object)
 {
   return MPI_SUCCESS;
 }
+
+static inline int store_integer(int* result, int value)
+{
+  *result = value;
+  return MPI_SUCCESS;
+}

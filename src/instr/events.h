@@ -19,10 +19,11 @@ typedef enum Category {
 typedef struct StateType {
   const char* name;
   Category category;
-  int number; /* given on first use, from 1 */
+  int number; /* given on first use, from 1; equal names get one number */
 } StateType;
 
-/* States nest. `site` is the address in user code that the call will return to, or NULL. */
+/* States nest. `bytes` is negative if the state has no size. `site` is the address in user code that the call will
+ * return to, or NULL. */
 void instr_state_begin(Rank* rank, StateType* type, int64_t bytes, const void* site);
 void instr_state_end(Rank* rank);
 
@@ -37,5 +38,12 @@ typedef struct TraceLink TraceLink;
 TraceLink* instr_link_begin(LinkKind kind, const Rank* from, const Rank* to, int64_t bytes);
 void instr_link_end(TraceLink* link);
 
-/* What the rank waits for has only now been started by its partner, so its call has lost the time up to here. */
-void instr_partner_came(const Rank* rank);
+/* What the rank waits for has only now been started by `partner`. If that had been held up itself, the delay is put
+ * down to the rank that held it up. */
+void instr_partner_came(const Rank* rank, const Rank* partner);
+
+/* The same, for something that the partner itself did at that time. */
+void instr_partner_came_at(const Rank* rank, const Rank* partner, double came);
+
+/* A disk has just finished an access that it began to serve at `start`. The name's address identifies the disk. */
+void instr_disk_access(const char* name, double bandwidth, double bytes, double start);

@@ -23,7 +23,7 @@ def for_each_handle(text: str, constants: Constants) -> list[str]:
     if "<handle>" not in text.lower():
         return [text]
     return [text.replace("<Handle>", name).replace("<handle>", name.lower()).replace("<HANDLE>", name.upper())
-            for name in constants.handles]
+            .replace("<Prefix>", name.removeprefix("Data").capitalize()) for name in constants.handles]
 
 
 class Vocabulary:

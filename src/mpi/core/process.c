@@ -2,10 +2,11 @@
 
 #include "mpi/core/comm.h"
 #include "runtime/bench.h"
-#include "runtime/run.h"
 
-static void create_processes(Job* job)
+Process* job_processes(Job* job)
 {
+  if (job->world)
+    return process_with_id(job->first_id);
   Process* processes = NEW_ARRAY(Process, job->size);
   for (int i = 0; i < job->size; i++) {
     processes[i].rank = rank_with_id(job->first_id + i);
@@ -15,9 +16,8 @@ static void create_processes(Job* job)
   job->world = NEW(World);
   job->world->body = comm_body_new(group, NULL);
   object_release(group);
+  return processes;
 }
-
-RUN_OBSERVER(processes, .job_began = create_processes);
 
 Comm* process_self(Process* process)
 {

@@ -21,6 +21,7 @@ struct Process {
   struct Mailbox* mailbox; /* belongs to src/mpi/p2p */
   void (*explain)(const void* subject, struct Explanation* explanation); /* why it is blocked */
   const void* explain_subject;
+  double atomics_busy_until; /* belongs to src/mpi/rma */
   bool polling;
   bool initialized; /* by MPI_Init */
   bool finalized;
@@ -43,6 +44,9 @@ static inline Process* process_with_id(int id)
 {
   return rank_with_id(id)->process;
 }
+
+/* The array of its ranks' processes, which the first call makes, along with its World. */
+Process* job_processes(Job* job);
 
 /* MPI_COMM_SELF. */
 Comm* process_self(Process* process);

@@ -33,5 +33,8 @@ typedef enum SendMode { SEND_STANDARD, SEND_SYNCHRONOUS, SEND_BUFFERED } SendMod
 void message_send(const Address* to, const Buffer* data, Completion* completion);
 void message_receive(const Address* from, const Buffer* data, Completion* completion);
 
+/* Whether a sender goes on without waiting for a standard message of that size. */
+bool message_detaches(MPI_Count size);
+
 /* Bytes that a message, or a one-sided operation, takes on the wire besides its data. */
 enum { ENVELOPE_BYTES = 16 };

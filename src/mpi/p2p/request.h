@@ -13,6 +13,7 @@ typedef struct Status {
 } Status;
 
 #define STATUS_EMPTY ((Status){.source = MPI_ANY_SOURCE, .tag = MPI_ANY_TAG})
+#define STATUS_NO_PROCESS ((Status){.source = MPI_PROC_NULL, .tag = MPI_ANY_TAG})
 
 typedef struct Request Request;
 
@@ -67,3 +68,7 @@ void request_chain(Request* request, void (*then)(void* data, const Status* stat
 void request_await(Request* request);
 /* Makes a complete request inactive again, and returns its error. `status` may be NULL. */
 int request_collect(Request* request, Status* status);
+/* The same, but the request stays complete. */
+int request_report(Request* request, Status* status);
+/* For process_block: `request` is what the rank waits for. */
+void request_explain(const void* request, struct Explanation* explanation);

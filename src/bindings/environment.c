@@ -1,0 +1,61 @@
+#include "bindings/environment.h"
+
+#include "mpi/core/alignment.h"
+#include "mpi/core/error.h"
+#include "runtime/bench.h"
+#include "runtime/run.h"
+
+#include <stdio.h>
+#include <string.h>
+
+double environment_time(void)
+{
+  if (UNLIKELY(!rank_current))
+    run_adopt_caller();
+  if (UNLIKELY(!run_owns_this_thread())) /* OpenMP programs read the clock from any thread */
+    return sim_now;
+  bench_end();
+  double now = bench_read_clock();
+  bench_begin();
+  return now;
+}
+
+double environment_tick(void)
+{
+  return 1e-9;
+}
+
+int environment_is_main_thread(int* flag)
+{
+  if (!flag)
+    return MPI_ERR_ARG;
+  *flag = run_owns_this_thread();
+  return MPI_SUCCESS;
+}
+
+int environment_processor_name(char* name, int* length)
+{
+  snprintf(name, MPI_MAX_PROCESSOR_NAME, "%s", sim_host_name(rank_current->host));
+  *length = (int)strlen(name);
+  return MPI_SUCCESS;
+}
+
+int environment_library_version(char* text, int* length)
+{
+  *length = snprintf(text, MPI_MAX_LIBRARY_VERSION_STRING, "Orrery %s, a simulated MPI %d.%d", ORRERY_VERSION,
+                     MPI_VERSION, MPI_SUBVERSION);
+  return MPI_SUCCESS;
+}
+
+int environment_allocate(MPI_Aint size, const Info* info, void* result)
+{
+  void* memory = allocate_for_user(size, info);
+  memcpy(result, &memory, sizeof memory);
+  return memory ? MPI_SUCCESS : MPI_ERR_NO_MEM;
+}
+
+int environment_free(void* memory)
+{
+  free(memory);
+  return MPI_SUCCESS;
+}

@@ -1,0 +1,252 @@
+#include "instr/paje.h"
+
+#include "base/option.h"
+#include "base/pool.h"
+#include "instr/ledger.h"
+#include "instr/trace_file.h"
+#include "runtime/source.h"
+
+#define TRACE_FLAG(variable, option_name, option_alias, value, text)                                                   \
+  OPTION(variable, .name = (option_name), .alias = (option_alias), .type = OPTION_FLAG, .preset = (value),             \
+         .help = (text))
+
+TRACE_FLAG(wanted, "tracing", "tracing/smpi", "no", "Write a Paje trace.");
+TRACE_FLAG(computing, "tracing/smpi/computing", NULL, "yes", "Trace computation as a state.");
+TRACE_FLAG(sleeping, "tracing/smpi/sleeping", NULL, "yes", "Trace sleeping as a state.");
+TRACE_FLAG(internals, "tracing/smpi/internals", NULL, "no", "Trace the messages inside collective calls as links.");
+TRACE_FLAG(sizes, "tracing/smpi/display-sizes", NULL, "yes", "Give states and links their sizes in bytes.");
+TRACE_FLAG(locations, "tracing/locations", "smpi/trace-call-location", "no", "Give each call its place in the source.");
+TRACE_FLAG(resources, "tracing/resources", "tracing/uncategorized", "no",
+           "Trace the bytes that each link and disk has carried.");
+OPTION(file_name, .name = "tracing/filename", .type = OPTION_TEXT, .preset = "smpi_simgrid.trace",
+       .help = "The trace's path. The preset is SMPI's.");
+
+struct TraceLink {
+  Link among_open;
+  uint64_t key;
+  int to;
+  char value;
+};
+
+static Pool links = POOL_OF(TraceLink);
+static List open_links;
+static int defined_states, created_ranks, created_resources;
+
+/* The numbers of the events, which Paje leaves to the writer. */
+enum {
+  PUSH = '0',
+  PUSH_SIZED,
+  PUSH_PLACED,
+  POP,
+  START_LINK,
+  START_LINK_SIZED,
+  END_LINK,
+  LATE,
+  SET_VARIABLE,
+  DEFINE_STATE_VALUE
+};
+
+#define DEFINITION(name, number, fields) "%EventDef Paje" name " " number "\n" fields "%EndEventDef\n"
+#define FIELD(name, type) "%  " name " " type "\n"
+#define TEXT(name) FIELD(name, "string")
+#define NAMING TEXT("Alias") TEXT("Type") TEXT("Name")
+#define HAPPENING FIELD("Time", "date") TEXT("Type") TEXT("Container")
+#define LINK_START HAPPENING TEXT("Value") TEXT("StartContainer") TEXT("Key")
+
+/* clang-format off */
+static const char* const header[] = {
+    DEFINITION("PushState", "0", HAPPENING TEXT("Value")),
+    DEFINITION("PushState", "1", HAPPENING TEXT("Value") FIELD("Size", "int")),
+    DEFINITION("PushState", "2", HAPPENING TEXT("Value") FIELD("Size", "int") TEXT("Location")),
+    DEFINITION("PopState", "3", HAPPENING),
+    DEFINITION("StartLink", "4", LINK_START),
+    DEFINITION("StartLink", "5", LINK_START FIELD("Size", "int")),
+    DEFINITION("EndLink", "6", HAPPENING TEXT("Value") TEXT("EndContainer") TEXT("Key")),
+    DEFINITION("NewEvent", "7", HAPPENING TEXT("Value") FIELD("Partner", "int") FIELD("Came", "double")),
+    DEFINITION("SetVariable", "8", HAPPENING FIELD("Value", "double")),
+    DEFINITION("DefineEntityValue", "9", NAMING FIELD("Color", "color")),
+    DEFINITION("DefineContainerType", "10", NAMING),
+    DEFINITION("DefineStateType", "11", NAMING),
+    DEFINITION("DefineEventType", "12", NAMING),
+    DEFINITION("DefineVariableType", "13", NAMING FIELD("Color", "color")),
+    DEFINITION("DefineLinkType", "14", TEXT("Alias") TEXT("Type") TEXT("StartContainerType") TEXT("EndContainerType")
+                                       TEXT("Name")),
+    DEFINITION("CreateContainer", "15", FIELD("Time", "date") TEXT("Alias") TEXT("Type") TEXT("Container") TEXT("Name")
+                                        TEXT("Detail")),
+    DEFINITION("DestroyContainer", "16", FIELD("Time", "date") TEXT("Type") TEXT("Name")),
+    "10 R 0 MPI\n"
+    "11 S R MPI_STATE\n"
+    "12 W R MPI_WAIT\n"
+    "9 w W late_partner \"0.8 0.2 0.2\"\n"
+    "14 L 0 R R MPI_LINK\n"
+    "9 p L PTP \"0 0 0\"\n"
+    "9 c L COLL \"0.4 0.4 0.4\"\n"
+    "9 o L RMA \"0.5 0.2 0.7\"\n"};
+
+static const char resource_types[] =
+    "10 N 0 LINK\n"
+    "13 n N bytes \"0.2 0.4 0.8\"\n"
+    "10 D 0 DISK\n"
+    "13 d D bytes \"0.8 0.5 0.1\"\n";
+/* clang-format on */
+
+bool paje_begin(void)
+{
+  if (!wanted.flag)
+    return false;
+  trace_open(file_name.text);
+  trace_raw("# Orrery trace, format 1\n");
+  for (size_t i = 0; i < COUNT_OF(header); i++)
+    trace_raw(header[i]);
+  if (resources.flag)
+    trace_raw(resource_types);
+  return true;
+}
+
+void paje_end(void)
+{
+  while (!list_is_empty(&open_links))
+    paje_link_ended((TraceLink*)open_links.first);
+  for (int id = 0; id < created_ranks; id++) {
+    trace_raw("16");
+    trace_time(sim_now);
+    trace_raw(" R");
+    trace_alias('r', id);
+    trace_end_line();
+  }
+  trace_close();
+}
+
+const char* paje_path(void)
+{
+  return file_name.text;
+}
+
+bool paje_shows_resources(void)
+{
+  return wanted.flag && resources.flag;
+}
+
+bool paje_shows_activity(RankActivity activity)
+{
+  return activity == RANK_COMPUTING ? computing.flag : sleeping.flag;
+}
+
+static void create_container(char letter, int number, const char* type_and_parent, const char* name, const char* detail)
+{
+  trace_raw("15");
+  trace_time(sim_now);
+  trace_alias(letter, number);
+  trace_raw(type_and_parent);
+  trace_text(name);
+  trace_text(detail);
+  trace_end_line();
+}
+
+void paje_rank_began(const Rank* rank)
+{
+  char* name = text_format("rank-%d", rank->id);
+  create_container('r', rank->id, " R 0", name, sim_host_name(rank->host));
+  created_ranks++;
+  free(name);
+}
+
+static void begin_line(char event, const char* type, const Rank* rank)
+{
+  trace_line(event);
+  trace_time(sim_now);
+  trace_raw(type);
+  trace_alias('r', rank->id);
+}
+
+static void define_state(const StateType* type)
+{
+  static const char* const colors[CATEGORY_COUNT] = {"0.30 0.69 0.31", "0.13 0.47 0.71", "1.00 0.50 0.05",
+                                                     "0.58 0.40 0.74", "0.84 0.15 0.16", "0.60 0.60 0.60"};
+  trace_line(DEFINE_STATE_VALUE);
+  trace_alias('s', type->number);
+  trace_raw(" S");
+  trace_text(type->name);
+  trace_text(colors[type->category]);
+  trace_end_line();
+}
+
+void paje_state_began(const Rank* rank, StateType* type, int64_t bytes, const void* site)
+{
+  int number = state_type_number(type);
+  while (defined_states < number)
+    define_state(state_type_numbered(++defined_states));
+  const char* location = locations.flag && site ? source_line(site) : NULL;
+  bool sized = sizes.flag && bytes >= 0;
+  begin_line(location ? PUSH_PLACED : sized ? PUSH_SIZED : PUSH, " S", rank);
+  trace_alias('s', number);
+  if (sized || location)
+    trace_integer(sized ? bytes : 0);
+  if (location)
+    trace_text(location);
+  trace_end_line();
+}
+
+void paje_state_ended(const Rank* rank)
+{
+  begin_line(POP, " S", rank);
+  trace_end_line();
+}
+
+void paje_late_partner(const Rank* rank, const Rank* partner, double came)
+{
+  begin_line(LATE, " W", rank);
+  trace_raw(" w");
+  trace_integer(partner->id);
+  trace_time(came);
+  trace_end_line();
+}
+
+static void begin_link_line(char event, const TraceLink* link, int rank)
+{
+  trace_line(event);
+  trace_time(sim_now);
+  trace_raw((char[]){' ', 'L', ' ', '0', ' ', link->value, '\0'});
+  trace_alias('r', rank);
+  trace_integer((int64_t)link->key);
+}
+
+TraceLink* paje_link_began(LinkKind kind, const Rank* from, const Rank* to, int64_t bytes)
+{
+  static const char values[] = {[LINK_MESSAGE] = 'p', [LINK_INTERNAL] = 'c', [LINK_ONE_SIDED] = 'o'};
+  static uint64_t keys;
+  if (kind == LINK_INTERNAL && !internals.flag)
+    return NULL;
+  TraceLink* link = pool_take(&links);
+  *link = (TraceLink){.key = ++keys, .to = to->id, .value = values[kind]};
+  list_append(&open_links, &link->among_open);
+  begin_link_line(sizes.flag ? START_LINK_SIZED : START_LINK, link, from->id);
+  if (sizes.flag)
+    trace_integer(bytes);
+  trace_end_line();
+  return link;
+}
+
+void paje_link_ended(TraceLink* link)
+{
+  begin_link_line(END_LINK, link, link->to);
+  trace_end_line();
+  list_remove(&open_links, &link->among_open);
+  pool_give(&links, link);
+}
+
+void paje_resource_carried(const Resource* resource)
+{
+  if (resource->number > created_resources) {
+    char* bandwidth = text_format("%.0f", resource->bandwidth);
+    create_container('x', created_resources = resource->number, resource->is_disk ? " D 0" : " N 0", resource->name,
+                     bandwidth);
+    free(bandwidth);
+  }
+  trace_line(SET_VARIABLE);
+  trace_time(sim_now);
+  trace_raw(resource->is_disk ? " d" : " n");
+  trace_alias('x', resource->number);
+  trace_integer((int64_t)resource->bytes);
+  trace_end_line();
+}

@@ -1,0 +1,177 @@
+#include "instr/summary.h"
+
+#include "base/log.h"
+#include "base/option.h"
+#include "instr/ledger.h"
+#include "instr/resources.h"
+
+#include <jansson.h>
+#include <stdio.h>
+
+OPTION(file_name, .name = "orrery/summary", .type = OPTION_TEXT, .preset = "",
+       .help = "Write the run's summary to this file, as JSON.");
+
+enum { FORMAT_VERSION = 1, LISTED_RESOURCES = 10 };
+
+static FILE* file;
+
+static NORETURN void fail(void)
+{
+  log_fatal("cannot write the summary %s: %m", file_name.text);
+}
+
+bool summary_begin(void)
+{
+  if (*file_name.text && !(file = fopen(file_name.text, "we")))
+    fail();
+  return file != NULL;
+}
+
+/* The sums over all ranks; `ended` is that of their lifetimes. */
+static Ledger total_ledger(void)
+{
+  Ledger total = {0};
+  for (const Ledger* ledger = ledgers; ledger < ledgers + rank_count(); ledger++) {
+    for (int category = 0; category < CATEGORY_COUNT; category++)
+      total.seconds[category] += ledger->seconds[category];
+    total.late_seconds += ledger->late_seconds;
+    total.ended += ledger->ended - ledger->started;
+  }
+  return total;
+}
+
+void summary_print(void)
+{
+  static const char* const labels[CATEGORY_COUNT] = {"computing", "messages", "collectives",
+                                                     "one-sided", "I/O",      "other"};
+  log_note("predicted time %s on %d rank%s, simulated in %s", units_format(sim_now, UNIT_SECONDS).text, rank_count(),
+           rank_count() == 1 ? "" : "s", units_format(run_wall_seconds(), UNIT_SECONDS).text);
+  Ledger total = total_ledger();
+  if (total.ended <= 0)
+    return;
+  char split[256];
+  int length = 0;
+  for (int category = 0; category < CATEGORY_COUNT; category++)
+    length += snprintf(split + length, sizeof split - length, "%s%s %.1f%%", category ? ", " : "", labels[category],
+                       100 * total.seconds[category] / total.ended);
+  log_note("%s", split);
+  if (total.late_seconds > 0)
+    log_note("%.1f%% of all that time was spent waiting for late partners", 100 * total.late_seconds / total.ended);
+}
+
+static json_t* describe_split(const Ledger* ledger)
+{
+  json_t* split = json_object();
+  for (int category = 0; category < CATEGORY_COUNT; category++)
+    json_object_set_new(split, category_name(category), json_real(ledger->seconds[category]));
+  return split;
+}
+
+static json_t* describe_calls(const Tally* tallies, size_t count)
+{
+  json_t* calls = json_object();
+  for (const Tally* tally = tallies; count && tally < tallies + count; tally++) {
+    const StateType* type = state_type_numbered((int)(tally - tallies) + 1);
+    if (tally->count)
+      json_object_set_new(calls, type->name,
+                          json_pack("{ss sI sI sf sf}", "category", category_name(type->category), "count",
+                                    (json_int_t)tally->count, "bytes", (json_int_t)tally->bytes, "seconds",
+                                    tally->seconds, "late_seconds", tally->late_seconds));
+  }
+  return calls;
+}
+
+static json_t* describe_all_calls(void)
+{
+  Tally* totals = NEW_ARRAY(Tally, state_type_count());
+  for (const Ledger* ledger = ledgers; ledger < ledgers + rank_count(); ledger++)
+    VECTOR_EACH (const Tally, tally, &ledger->detail->tallies) {
+      Tally* total = &totals[tally - ledger->detail->tallies.items];
+      total->count += tally->count;
+      total->bytes += tally->bytes;
+      total->seconds += tally->seconds;
+      total->late_seconds += tally->late_seconds;
+    }
+  json_t* calls = describe_calls(totals, state_type_count());
+  free(totals);
+  return calls;
+}
+
+/* JSON holds only UTF-8; a path or argument in another encoding is null. */
+static json_t* describe_text(const char* text)
+{
+  json_t* value = text ? json_string(text) : NULL;
+  return value ? value : json_null();
+}
+
+static json_t* describe_rank(const Rank* rank)
+{
+  const Ledger* ledger = &ledgers[rank->id];
+  return json_pack("{si so sf so sf so}", "rank", rank->id, "host", describe_text(sim_host_name(rank->host)), "ended",
+                   ledger->ended, "seconds", describe_split(ledger), "late_seconds", ledger->late_seconds, "calls",
+                   describe_calls(ledger->detail->tallies.items, ledger->detail->tallies.count));
+}
+
+static json_t* describe_busiest(bool disks)
+{
+  const Resource* busiest[LISTED_RESOURCES];
+  json_t* list = json_array();
+  for (size_t i = 0, count = resources_busiest(disks, busiest, LISTED_RESOURCES); i < count; i++)
+    json_array_append_new(list, json_pack("{so sf sf sf}", "name", describe_text(busiest[i]->name), "bandwidth",
+                                          busiest[i]->bandwidth, "bytes", busiest[i]->bytes, "busy_seconds",
+                                          busiest[i]->busy_seconds));
+  return list;
+}
+
+static json_t* describe_options(void)
+{
+  json_t* options = json_object();
+  for (int i = 0; i < options_count(); i++)
+    json_object_set_new(options, option_at(i)->name, describe_text(option_at(i)->text));
+  return options;
+}
+
+static json_t* describe_command(void)
+{
+  json_t* words = json_array();
+  for (int i = 0; rank_count() > 0 && i < rank_with_id(0)->job->argc; i++)
+    json_array_append_new(words, describe_text(rank_with_id(0)->job->argv[i]));
+  return words;
+}
+
+static void put_value(const char* before, json_t* value)
+{
+  fputs(before, file);
+  json_dumpf(value, file, JSON_ENCODE_ANY | JSON_REAL_PRECISION(12));
+  json_decref(value);
+}
+
+/* The outer object is written piece by piece, so that only one rank's part is in memory at a time. */
+void summary_write(RunEnding ending)
+{
+  static const char* const endings[] = {[RUN_COMPLETED] = "completed",
+                                        [RUN_DEADLOCKED] = "deadlocked",
+                                        [RUN_STOPPED] = "stopped",
+                                        [RUN_FAILED] = "failed"};
+  Ledger total = total_ledger();
+  put_value("{\n\"format\": \"orrery-summary\",\n\"version\": ", json_integer(FORMAT_VERSION));
+  put_value(",\n\"orrery\": ", json_string(ORRERY_VERSION));
+  put_value(",\n\"command\": ", describe_command());
+  put_value(",\n\"platform\": ", describe_text(run_platform_path()));
+  put_value(",\n\"options\": ", describe_options());
+  put_value(",\n\"ending\": ", json_string(endings[ending]));
+  put_value(",\n\"rank_count\": ", json_integer(rank_count()));
+  put_value(",\n\"predicted_seconds\": ", json_real(sim_now));
+  put_value(",\n\"wall_seconds\": ", json_real(run_wall_seconds()));
+  put_value(",\n\"seconds\": ", describe_split(&total));
+  put_value(",\n\"late_seconds\": ", json_real(total.late_seconds));
+  put_value(",\n\"calls\": ", describe_all_calls());
+  put_value(",\n\"busiest_links\": ", describe_busiest(false));
+  put_value(",\n\"busiest_disks\": ", describe_busiest(true));
+  fputs(",\n\"ranks\": [", file);
+  for (int id = 0; id < rank_count(); id++)
+    put_value(id ? ",\n" : "\n", describe_rank(rank_with_id(id)));
+  fputs("\n]\n}\n", file);
+  if (ferror(file) | fclose(file))
+    fail();
+}

@@ -1,0 +1,92 @@
+#include "mpi/comm/lifecycle.h"
+
+#include "mpi/core/attribute.h"
+#include "mpi/core/comm.h"
+#include "mpi/core/error.h"
+#include "mpi/p2p/explanation.h"
+#include "mpi/p2p/send_buffer.h"
+
+int lifecycle_init(int required, int* provided)
+{
+  Process* process = process_current();
+  if (process->initialized)
+    return error_raise(MPI_ERR_OTHER, "MPI can be initialized only once");
+  const Job* job = process->rank->job;
+  int rank = process->rank->id - job->first_id;
+  process->initialized = true;
+  process->thread_level = required <= MPI_THREAD_SINGLE ? MPI_THREAD_SINGLE : MPI_THREAD_FUNNELED;
+  process->world = comm_new(process, job->world->body, 0, rank, NULL);
+  process->world->object.predefined = true;
+  if (job->world->parent)
+    process->parent = comm_new(process, job->world->parent, 1, rank, NULL);
+  if (provided)
+    *provided = process->thread_level;
+  return MPI_SUCCESS;
+}
+
+static void explain_finalize(const void* subject, Explanation* explanation)
+{
+  const Job* job = subject;
+  /* All who wait here get the same answer, so only the first searches. */
+  static const Job* searched;
+  static VECTOR(int) absent;
+  if (searched != job) {
+    searched = job;
+    absent.count = 0;
+    for (int id = job->first_id; id < job->first_id + job->size; id++)
+      if (process_with_id(id)->explain != explain_finalize)
+        VECTOR_PUSH(&absent, id);
+  }
+  explanation_add(explanation, "%s did not call it", describe_ranks(absent.items, absent.count));
+  explanation->awaited_id = absent.items[0];
+}
+
+/* A rank's memory must outlive the operations of the others. Taking leave is not charged: it is not part of the work
+ * whose time the user wants to know. */
+static void await_other_ranks(const Job* job)
+{
+  if (++job->world->finalizing == job->size)
+    for (int id = job->first_id; id < job->first_id + job->size; id++)
+      sim_task_wake(rank_with_id(id)->task);
+  while (job->world->finalizing < job->size)
+    process_block(explain_finalize, job);
+}
+
+int lifecycle_finalize(void)
+{
+  Process* process = process_current();
+  if (!process->world)
+    return error_raise(MPI_ERR_OTHER, "it was called %s", process->finalized ? "twice" : "before MPI_Init");
+  int error = process->self ? attributes_delete_all(&process->self->object) : MPI_SUCCESS;
+  if (!error)
+    error = attributes_delete_all(&process->world->object);
+  if (error)
+    return error;
+  if (process->send_buffer) {
+    void* memory;
+    MPI_Count size;
+    send_buffer_detach(&process->send_buffer, &memory, &size);
+  }
+  await_other_ranks(process->rank->job);
+  process->world = NULL;
+  process->finalized = true;
+  return MPI_SUCCESS;
+}
+
+int lifecycle_is_initialized(bool* flag)
+{
+  *flag = process_current()->initialized;
+  return MPI_SUCCESS;
+}
+
+int lifecycle_is_finalized(bool* flag)
+{
+  *flag = process_current()->finalized;
+  return MPI_SUCCESS;
+}
+
+int lifecycle_thread_level(int* provided)
+{
+  *provided = process_current()->thread_level;
+  return MPI_SUCCESS;
+}

@@ -1,0 +1,13 @@
+/* The beginning and the end of the World Model on a rank. */
+#pragma once
+
+#include "mpi/core/process.h"
+
+/* `provided` may be NULL. */
+int lifecycle_init(int required, int* provided);
+/* Collective. */
+int lifecycle_finalize(void);
+
+int lifecycle_is_initialized(bool* flag);
+int lifecycle_is_finalized(bool* flag);
+int lifecycle_thread_level(int* provided);

@@ -1,0 +1,202 @@
+#include "mpi/p2p/exchange.h"
+
+#include "base/pool.h"
+#include "mpi/core/error.h"
+#include "mpi/p2p/mismatch.h"
+#include "mpi/p2p/parcel.h"
+#include "mpi/p2p/send_buffer.h"
+
+typedef struct Half {
+  Completion completion;
+  Buffer data; /* has no type if the exchange lacks this half */
+  int peer;
+  int tag;
+} Half;
+
+/* A send, a receive, or one of each. */
+typedef struct Exchange {
+  Request request;
+  int pending; /* halves */
+  SendMode mode;
+  Half send;
+  Half receive;
+  Parcel* outgoing; /* while the sender waits for it */
+  Parcel* matched;  /* what a matched probe chose for the receive */
+  void* set_aside;
+  Receipt receipt;
+} Exchange;
+
+static Pool exchanges = POOL_OF(Exchange);
+
+static Address address_of(const Exchange* exchange, const Half* half)
+{
+  return (Address){(Comm*)exchange->request.subject, LANE_USER, half->peer, half->tag};
+}
+
+static void half_done(Exchange* exchange)
+{
+  if (--exchange->pending == 0)
+    request_complete(&exchange->request);
+}
+
+static void sent(Completion* completion, UNUSED const Status* status)
+{
+  Exchange* exchange = CONTAINER_OF(completion, Exchange, send.completion);
+  exchange->outgoing = NULL;
+  half_done(exchange);
+}
+
+static void received(Completion* completion, const Status* status)
+{
+  Exchange* exchange = CONTAINER_OF(completion, Exchange, receive.completion);
+  exchange->request.status = *status;
+  half_done(exchange);
+}
+
+static int start_send(Exchange* exchange)
+{
+  const Buffer* data = &exchange->send.data;
+  Address to = address_of(exchange, &exchange->send);
+  bool detached = exchange->mode == SEND_BUFFERED || (exchange->mode == SEND_STANDARD && message_detaches(data->size));
+  bool blocking = exchange->request.blocking && !exchange->receive.data.type;
+  if (!blocking || detached || exchange->mode == SEND_SYNCHRONOUS)
+    overhead_spend(blocking ? OVERHEAD_SEND : OVERHEAD_ISEND, data->size);
+  if (UNLIKELY(exchange->mode == SEND_BUFFERED))
+    return send_buffered(&to, data);
+
+  Parcel* parcel = parcel_new(&to, data, detached, &exchange->send.completion);
+  if (!detached) {
+    exchange->outgoing = parcel;
+    exchange->pending++;
+  }
+  parcel_post(parcel);
+  return MPI_SUCCESS;
+}
+
+static void start_receive(Exchange* exchange)
+{
+  Half* half = &exchange->receive;
+  Address from = address_of(exchange, half);
+  exchange->pending++;
+  if (exchange->matched)
+    receipt_post_for(&exchange->receipt, exchange->matched, &half->data, &half->completion);
+  else if (half->peer == MPI_PROC_NULL)
+    received(&half->completion, &STATUS_NO_PROCESS);
+  else
+    receipt_post(&exchange->receipt, &from, &half->data, &half->completion);
+}
+
+static int start(Request* request)
+{
+  Exchange* exchange = (Exchange*)request;
+  exchange->pending = 1;
+  if (exchange->receive.data.type)
+    start_receive(exchange);
+  int error = exchange->send.data.type && exchange->send.peer != MPI_PROC_NULL ? start_send(exchange) : MPI_SUCCESS;
+  if (!error)
+    half_done(exchange);
+  return error;
+}
+
+static int report(Request* request)
+{
+  Exchange* exchange = (Exchange*)request;
+  if (exchange->receipt.from_detached)
+    overhead_spend(OVERHEAD_RECEIVE, request->status.bytes);
+  exchange->receipt.from_detached = false;
+  return MPI_SUCCESS;
+}
+
+/* Only a lone send or receive that nothing has matched can be taken back. */
+static int cancel(Request* request)
+{
+  Exchange* exchange = (Exchange*)request;
+  if (exchange->receipt.queued && !exchange->send.data.type)
+    receipt_cancel(&exchange->receipt);
+  else if (exchange->outgoing && exchange->outgoing->queued && !exchange->receive.data.type)
+    parcel_cancel(exchange->outgoing);
+  else
+    return MPI_SUCCESS;
+  exchange->outgoing = NULL;
+  request->status.cancelled = true;
+  half_done(exchange);
+  return MPI_SUCCESS;
+}
+
+static void explain(const Request* request, Explanation* explanation)
+{
+  const Exchange* exchange = (const Exchange*)request;
+  Address to = address_of(exchange, &exchange->send), from = address_of(exchange, &exchange->receive);
+  if (exchange->receipt.queued)
+    explain_missing_message(&from, explanation);
+  if (exchange->outgoing)
+    explain_missing_receive(&to, exchange->send.data.size, exchange->mode, explanation);
+}
+
+static void destroy(Request* request)
+{
+  Exchange* exchange = (Exchange*)request;
+  object_release(exchange->send.data.type);
+  object_release(exchange->receive.data.type);
+  if (UNLIKELY(exchange->set_aside))
+    free(exchange->set_aside);
+  pool_give(&exchanges, exchange);
+}
+
+static Exchange* exchange_new(Comm* comm, Request** request)
+{
+  static const RequestType type = {
+      .start = start, .report = report, .cancel = cancel, .destroy = destroy, .explain = explain};
+  Exchange* exchange = pool_take(&exchanges);
+  request_init(&exchange->request, &type, process_current(), comm);
+  exchange->mode = SEND_STANDARD;
+  exchange->send.data.type = exchange->receive.data.type = NULL;
+  exchange->outgoing = exchange->matched = NULL;
+  exchange->set_aside = NULL;
+  exchange->receipt.queued = exchange->receipt.from_detached = false;
+  *request = &exchange->request;
+  return exchange;
+}
+
+static Half half_of(void (*done)(Completion*, const Status*), const Buffer* data, int peer, int tag)
+{
+  object_retain(data->type);
+  return (Half){{done}, *data, peer, tag};
+}
+
+int send_create(const Buffer* data, int destination, int tag, Comm* comm, SendMode mode, Request** request)
+{
+  Exchange* exchange = exchange_new(comm, request);
+  exchange->send = half_of(sent, data, destination, tag);
+  exchange->mode = mode;
+  return MPI_SUCCESS;
+}
+
+int receive_create(const Buffer* data, int source, int tag, Comm* comm, Request** request)
+{
+  exchange_new(comm, request)->receive = half_of(received, data, source, tag);
+  return MPI_SUCCESS;
+}
+
+int receive_matched_create(const Buffer* data, Message* message, Request** request)
+{
+  Exchange* exchange = exchange_new(message->comm, request);
+  exchange->receive = half_of(received, data, MPI_PROC_NULL, MPI_ANY_TAG);
+  exchange->matched = message->parcel;
+  message->parcel = NULL;
+  return MPI_SUCCESS;
+}
+
+int sendrecv_create(const Buffer* outgoing, int destination, int send_tag, const Buffer* incoming, int source,
+                    int receive_tag, Comm* comm, Request** request)
+{
+  Exchange* exchange = exchange_new(comm, request);
+  Buffer data = *outgoing;
+  if (outgoing == incoming) {
+    data = buffer_of_bytes(exchange->set_aside = memory_allocate(outgoing->size), outgoing->size);
+    buffer_pack(outgoing, 0, outgoing->size, exchange->set_aside);
+  }
+  exchange->send = half_of(sent, &data, destination, send_tag);
+  exchange->receive = half_of(received, incoming, source, receive_tag);
+  return MPI_SUCCESS;
+}

@@ -1,0 +1,74 @@
+/* The protocol of a message, shared by the files of this room.
+ *
+ * A message is matched when it or its receive is posted, whichever is later, so matching follows the order of sending.
+ * Its data then travels, unless it is small enough to have left at once, and is copied into the receive when it has
+ * arrived. A sender that does not wait for this is `detached`, and leaves a copy behind. */
+#pragma once
+
+#include "instr/events.h"
+#include "mpi/p2p/message.h"
+#include "mpi/p2p/overhead.h"
+#include "mpi/p2p/queue.h"
+
+typedef struct Mailbox {
+  Queue receives;
+  Queue messages;
+  const Overheads* overheads;
+  double busy_until; /* with the overheads of messages that callbacks posted */
+} Mailbox;
+
+/* A posted receive. */
+typedef struct Receipt {
+  QueueEntry entry;
+  Buffer data;
+  Completion* completion;
+  Process* receiver;
+  bool queued;
+  bool from_detached; /* set when it completes: the receive overhead is due */
+} Receipt;
+
+enum { PARCEL_INLINE_BYTES = 32 };
+
+/* A message from when it is sent until it is delivered. */
+typedef struct Parcel {
+  QueueEntry entry;
+  Process* sender;
+  Process* receiver;
+  Receipt* receipt;       /* NULL until it is matched */
+  Completion* completion; /* NULL if the sender is detached */
+  TraceLink* link;
+  double sent_at;
+  MPI_Count size;
+  char* copy; /* of a detached sender's data; NULL if there is none to copy */
+  bool queued;
+  bool departed;
+  bool arrived;
+  union {
+    Buffer data; /* of a sender that waits */
+    char inline_copy[PARCEL_INLINE_BYTES];
+  };
+} Parcel;
+
+static inline Envelope envelope_for(const Address* address, int source)
+{
+  return (Envelope){address->comm->body->context * (LANE_LOCAL + 1) + address->lane, source, address->tag};
+}
+
+static inline Process* address_process(const Address* address)
+{
+  const Comm* comm = address->comm;
+  return process_with_id(group_member(address->lane == LANE_LOCAL ? comm->group : comm->peers, address->peer));
+}
+
+/* Makes a parcel; a detached one takes a copy of the data, and has no use for `completion`. */
+Parcel* parcel_new(const Address* to, const Buffer* data, bool detached, Completion* completion);
+void parcel_post(Parcel* parcel);
+/* Takes back a parcel that is still `queued`. */
+void parcel_cancel(Parcel* parcel);
+
+/* The receipt is the caller's, and must stay until its completion. */
+void receipt_post(Receipt* receipt, const Address* from, const Buffer* data, Completion* completion);
+/* The same for a parcel that has been taken out of its queue. */
+void receipt_post_for(Receipt* receipt, Parcel* parcel, const Buffer* data, Completion* completion);
+/* Takes back a receipt that is still `queued`. */
+void receipt_cancel(Receipt* receipt);

@@ -1,0 +1,101 @@
+#include "mpi/p2p/request.h"
+
+#include "mpi/core/error.h"
+#include "mpi/p2p/explanation.h"
+
+static void destroy(Object* object)
+{
+  Request* request = (Request*)object;
+  Object* subject = request->subject;
+  request->type->destroy(request);
+  object_release(subject);
+}
+
+void request_init(Request* request, const RequestType* type, Process* owner, void* subject)
+{
+  static const ObjectType request_type = {.kind = OBJECT_REQUEST, .destroy = destroy};
+  *request = (Request){.object = object_new(&request_type, owner), .type = type, .subject = object_retain(subject)};
+}
+
+int request_start(Request* request)
+{
+  request->status = STATUS_EMPTY;
+  request->state = REQUEST_ACTIVE;
+  request->object.references++;
+  int error = request->type->start(request);
+  if (UNLIKELY(error)) {
+    request->state = REQUEST_INACTIVE;
+    request->object.references--;
+  }
+  return error;
+}
+
+void request_complete(Request* request)
+{
+  request->state = REQUEST_COMPLETE;
+  if (request->then)
+    request->then(request->then_data, &request->status);
+  else if (!request->awaited)
+    process_notify(request->object.owner);
+  else if (--*request->awaited == 0)
+    sim_task_wake(request->object.owner->rank->task);
+  object_release(request);
+}
+
+void request_explain(const void* subject, Explanation* explanation)
+{
+  const Request* request = subject;
+  if (request->type->explain)
+    request->type->explain(request, explanation);
+}
+
+void request_await(Request* request)
+{
+  int awaited = 1;
+  request->awaited = &awaited;
+  while (request->state == REQUEST_ACTIVE)
+    process_block(request_explain, request);
+  request->awaited = NULL;
+}
+
+int request_report(Request* request, Status* status)
+{
+  int error = request->type->report ? request->type->report(request) : MPI_SUCCESS;
+  if (status)
+    *status = request->status;
+  if (!error)
+    error = request->status.error;
+  if (UNLIKELY(error) && status)
+    status->error = error;
+  return error;
+}
+
+int request_collect(Request* request, Status* status)
+{
+  request->state = REQUEST_INACTIVE;
+  return request_report(request, status);
+}
+
+int request_run(Request* request, Status* status)
+{
+  request->blocking = true;
+  int error = request_start(request);
+  if (!error) {
+    request_await(request);
+    error = request_collect(request, status);
+  }
+  object_release(request);
+  return error;
+}
+
+void request_chain(Request* request, void (*then)(void* data, const Status* status), void* data)
+{
+  request->then = then;
+  request->then_data = data;
+  int error = request_start(request);
+  if (error) {
+    request->status.error = error;
+    then(data, &request->status);
+  }
+  object_release(request);
+}

@@ -1,0 +1,185 @@
+#include "mpi/p2p/wait.h"
+
+#include "mpi/core/error.h"
+#include "mpi/p2p/explanation.h"
+#include "runtime/bench.h"
+
+typedef struct Requests {
+  Request* const* items;
+  int count;
+} Requests;
+
+typedef struct Census {
+  int active;
+  int complete;
+} Census;
+
+static bool is_in(const Request* request, RequestState state)
+{
+  return request && request->state == state;
+}
+
+static Census take_census(Requests requests)
+{
+  Census census = {0};
+  for (int i = 0; i < requests.count; i++) {
+    census.active += is_in(requests.items[i], REQUEST_ACTIVE);
+    census.complete += is_in(requests.items[i], REQUEST_COMPLETE);
+  }
+  return census;
+}
+
+static void explain_requests(const void* subject, Explanation* explanation)
+{
+  enum { MOST_EXPLAINED = 3 };
+  const Requests* requests = subject;
+  int active = 0;
+  for (int i = 0; i < requests->count; i++)
+    if (is_in(requests->items[i], REQUEST_ACTIVE) && ++active <= MOST_EXPLAINED)
+      request_explain(requests->items[i], explanation);
+  if (active > MOST_EXPLAINED)
+    explanation_add(explanation, "%d more requests are pending", active - MOST_EXPLAINED);
+}
+
+/* The rank is woken once, when all the active requests have completed, or the first. */
+static void block(Requests requests, bool for_all)
+{
+  int awaited = 0;
+  for (int i = 0; i < requests.count; i++) {
+    Request* request = requests.items[i];
+    if (is_in(request, REQUEST_ACTIVE) && !request->awaited) {
+      request->awaited = &awaited;
+      awaited = for_all ? awaited + 1 : 1;
+    }
+  }
+  while (awaited > 0)
+    process_block(explain_requests, &requests);
+  for (int i = 0; i < requests.count; i++)
+    if (requests.items[i])
+      requests.items[i]->awaited = NULL;
+}
+
+static bool is_enough(Census census, bool for_all)
+{
+  return census.active == 0 || (!for_all && census.complete > 0);
+}
+
+/* Whether all the requests are complete, or some, after waiting or looking as the mode says. */
+static bool reach(WaitMode mode, Requests requests, bool for_all, bool* done)
+{
+  Census census = take_census(requests);
+  bool reached = is_enough(census, for_all);
+  if (!reached && mode == MODE_WAIT) {
+    block(requests, for_all);
+    reached = true;
+  } else if (!reached) {
+    process_poll();
+    reached = is_enough(take_census(requests), for_all);
+  }
+  if (reached && mode != MODE_WAIT && census.active + census.complete > 0)
+    bench_poll_reset();
+  if (done)
+    *done = reached;
+  return reached;
+}
+
+static int finish(WaitMode mode, Request* request, Status* status)
+{
+  if (!is_in(request, REQUEST_COMPLETE)) {
+    if (status)
+      *status = STATUS_EMPTY;
+    return MPI_SUCCESS;
+  }
+  int error = mode == MODE_INSPECT ? request_report(request, status) : request_collect(request, status);
+  if (UNLIKELY(error))
+    error_blame(request->subject);
+  return error;
+}
+
+/* Where a call completes several requests, the reason for a failed one has to outlive its class. */
+static int finish_among_others(WaitMode mode, Request* request, int index, Status* status, int outcome)
+{
+  int error = finish(mode, request, status);
+  if (LIKELY(!error) || outcome)
+    return outcome;
+  const char* reason = error_reason(error);
+  return error_raise(MPI_ERR_IN_STATUS, "request %d failed: %s", index, reason ? reason : "see its status");
+}
+
+int wait_one(WaitMode mode, Request* request, bool* done, Status* status)
+{
+  return reach(mode, (Requests){&request, 1}, true, done) ? finish(mode, request, status) : MPI_SUCCESS;
+}
+
+int wait_any(WaitMode mode, int count, Request* const* requests, int* index, bool* done, Status* status)
+{
+  *index = MPI_UNDEFINED;
+  if (!reach(mode, (Requests){requests, count}, false, done))
+    return MPI_SUCCESS;
+  for (int i = 0; i < count; i++)
+    if (is_in(requests[i], REQUEST_COMPLETE))
+      return finish(mode, requests[*index = i], status);
+  return finish(mode, NULL, status);
+}
+
+int wait_all(WaitMode mode, int count, Request* const* requests, bool* done, Status* statuses)
+{
+  int outcome = MPI_SUCCESS;
+  if (reach(mode, (Requests){requests, count}, true, done))
+    for (int i = 0; i < count; i++)
+      outcome = finish_among_others(mode, requests[i], i, statuses ? &statuses[i] : NULL, outcome);
+  return outcome;
+}
+
+int wait_some(WaitMode mode, int count, Request* const* requests, int* completed, int* indices, Status* statuses)
+{
+  int outcome = MPI_SUCCESS;
+  *completed = 0;
+  if (!reach(mode, (Requests){requests, count}, false, NULL))
+    return MPI_SUCCESS;
+  for (int i = 0; i < count; i++)
+    if (is_in(requests[i], REQUEST_COMPLETE)) {
+      outcome = finish_among_others(mode, requests[i], i, statuses ? &statuses[*completed] : NULL, outcome);
+      indices[(*completed)++] = i;
+    }
+  if (*completed == 0)
+    *completed = MPI_UNDEFINED;
+  return outcome;
+}
+
+static int refuse(Request* request, const char* reason)
+{
+  if (request)
+    error_blame(request->subject);
+  return error_raise(MPI_ERR_REQUEST, "%s", reason);
+}
+
+int start_all(int count, Request* const* requests)
+{
+  for (int i = 0; i < count; i++) {
+    if (!requests[i] || !requests[i]->persistent)
+      return refuse(requests[i], "only a persistent request can be started");
+    if (requests[i]->state != REQUEST_INACTIVE)
+      return refuse(requests[i], "the request is still active: complete it before starting it again");
+    int error = request_start(requests[i]);
+    if (error) {
+      error_blame(requests[i]->subject);
+      return error;
+    }
+  }
+  return MPI_SUCCESS;
+}
+
+int request_cancel(Request* request)
+{
+  if (request->type->collective)
+    return refuse(request, "a collective operation cannot be cancelled");
+  return request->type->cancel && request->state != REQUEST_INACTIVE ? request->type->cancel(request) : MPI_SUCCESS;
+}
+
+int request_give_up(Request* request)
+{
+  if (request->type->collective && request->state == REQUEST_ACTIVE)
+    return refuse(request, "the request of a collective operation cannot be freed while it is active");
+  return request->type->give_up ? request->type->give_up(request) : MPI_SUCCESS;
+}
