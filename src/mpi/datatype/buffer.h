@@ -2,7 +2,7 @@
 #pragma once
 
 #include "mpi/datatype/datatype.h"
-#include "runtime/rank.h"
+#include "runtime/address.h"
 
 /* A plain value that holds no reference: an operation that outlives its call retains `type`. */
 typedef struct Buffer {
@@ -27,6 +27,24 @@ static inline Buffer buffer_of_bytes(void* bytes, MPI_Count size)
 static inline Buffer buffer_phantom(MPI_Count size)
 {
   return buffer_of(NULL, size, datatype_phantom, NULL);
+}
+
+static inline bool buffer_is_phantom(const Buffer* buffer)
+{
+  return buffer->type == datatype_phantom;
+}
+
+/* Where `offset` bytes from `base` is. The sum is of integers, since MPI_BOTTOM is null. */
+static inline char* address_add(const void* base, MPI_Count offset)
+{
+  return (char*)((uintptr_t)base + (uintptr_t)offset);
+}
+
+/* Where the run that starts `offset` bytes from the buffer's base is now. Good until another rank runs. */
+static inline char* buffer_run(const Buffer* buffer, MPI_Count offset)
+{
+  char* address = address_add(buffer->base, offset);
+  return buffer->owner ? (char*)rank_address(buffer->owner, address) : address;
 }
 
 /* `size` bytes of the buffer's data, from `position` bytes into it, to or from plain bytes in Orrery's own memory. */

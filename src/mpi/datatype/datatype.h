@@ -3,6 +3,20 @@
 
 #include "mpi/core/object.h"
 
+/* `length` items of `type`, one extent apart, from `displacement` bytes on. */
+typedef struct Block {
+  MPI_Count displacement;
+  MPI_Count length;
+  struct Datatype* type;
+  MPI_Count position; /* in a list: the bytes of data in the blocks before it */
+} Block;
+
+typedef enum Shape {
+  SHAPE_BASIC,
+  SHAPE_STRIDED, /* `block_count` copies of `block`, `stride` bytes apart */
+  SHAPE_LISTED   /* `block_count` `blocks`, all of which hold data */
+} Shape;
+
 typedef struct Datatype {
   Object object;
   MPI_Count size; /* bytes of data */
@@ -15,6 +29,23 @@ typedef struct Datatype {
   /* The predefined type that all its entries have, with a value-index pair counting as one entry; NULL if they differ.
    */
   struct Datatype* element;
+
+  bool contiguous;   /* one item is one run of bytes, in order */
+  bool monotonic;    /* within one item, no entry lies before the one that precedes it */
+  bool lower_marked; /* the bound was set, by resizing or a marker, and so carries over to types made from this one */
+  bool upper_marked;
+  int alignment;
+  MPI_Count entries;     /* basic elements in one item */
+  MPI_Count last_offset; /* of the last entry */
+
+  Shape shape;
+  MPI_Count block_count;
+  MPI_Count stride;
+  Block block;
+  Block* blocks;
+
+  const struct Named* named; /* of a named type; see named.h */
+  struct Recipe* recipe;     /* of a type that the user made; see recipe.h */
 } Datatype;
 
 /* The predefined type of that name, such as "MPI_INT"; NULL if there is none. */
@@ -29,3 +60,12 @@ MPI_Count datatype_elements_in(const Datatype* type, MPI_Count bytes);
 MPI_Count datatype_bytes_of_elements(const Datatype* type, MPI_Count elements);
 /* Whether MPI_Compare_and_swap takes it: a predefined integer, logical, multi-language or byte type. */
 bool datatype_is_comparable(const Datatype* type);
+
+int datatype_commit(Datatype* type);
+int datatype_get_size(const Datatype* type, MPI_Count* size);
+int datatype_get_extent(const Datatype* type, MPI_Count* lower_bound, MPI_Count* extent);
+int datatype_get_true_extent(const Datatype* type, MPI_Count* lower_bound, MPI_Count* extent);
+/* What MPI 1 had instead of datatype_get_extent. */
+int datatype_get_lower_bound(const Datatype* type, MPI_Count* bound);
+int datatype_get_upper_bound(const Datatype* type, MPI_Count* bound);
+int datatype_get_extent_alone(const Datatype* type, MPI_Count* extent);

@@ -1,0 +1,10 @@
+/* Parts of multidimensional arrays. Each function takes the values of a recipe (recipe.h). */
+#pragma once
+
+#include "mpi/datatype/datatype.h"
+
+int subarray_check(const MPI_Count* values);
+Datatype* subarray_build(const MPI_Count* values, Datatype* element);
+
+int darray_check(const MPI_Count* values);
+Datatype* darray_build(const MPI_Count* values, Datatype* element);
