@@ -17,9 +17,14 @@ static void destroy(Object* object)
   free(object);
 }
 
+const char* op_name(const Op* op)
+{
+  return op->number < OP_COUNT ? names[op->number] : "a user's operation";
+}
+
 static const char* name_of(const Object* object)
 {
-  return object->predefined ? names[((const Op*)object)->number] : "";
+  return object->predefined ? op_name((const Op*)object) : "";
 }
 
 static const ObjectType op_type = {.kind = OBJECT_OP, .destroy = destroy, .default_name = name_of};

@@ -15,6 +15,9 @@ typedef struct Op {
 /* The predefined operation of that name, such as "MPI_SUM"; NULL if there is none. */
 Op* op_named(const char* name);
 
+/* "MPI_SUM", or a phrase for all users' operations. Equal names have equal addresses. */
+const char* op_name(const Op* op);
+
 extern Op* const op_replace;
 extern Op* const op_no_op;
 

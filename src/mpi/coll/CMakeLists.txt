@@ -1,0 +1,1 @@
+orrery_room(coll USES room_p2p)

@@ -1,0 +1,212 @@
+/* Which algorithm a call gets: the one that an option names, or else the one that MPICH's thresholds lead to. */
+#include "base/option.h"
+#include "mpi/coll/algorithms.h"
+
+/* The presets are the defaults of MPICH's control variables MPIR_CVAR_<origin>. */
+#define THRESHOLD(variable, option_name, option_unit, value, origin, text)                                             \
+  OPTION(variable, .name = "orrery/" option_name, .type = OPTION_INTEGER, .unit = (option_unit), .preset = #value,     \
+         .help = text " The preset is MPICH's " origin ".")
+
+THRESHOLD(bcast_ranks, "bcast-min-ranks", UNIT_NONE, 8, "BCAST_MIN_PROCS",
+          "A broadcast among fewer ranks uses the binomial tree.");
+THRESHOLD(bcast_short, "bcast-short-size", UNIT_BYTES, 12288, "BCAST_SHORT_MSG_SIZE",
+          "A broadcast of at most this size uses the binomial tree.");
+THRESHOLD(bcast_long, "bcast-long-size", UNIT_BYTES, 524288, "BCAST_LONG_MSG_SIZE",
+          "A larger broadcast ends with a ring, even among a power of two of ranks.");
+THRESHOLD(reduce_short, "reduce-short-size", UNIT_BYTES, 2048, "REDUCE_SHORT_MSG_SIZE",
+          "A reduce of at most this size uses the binomial tree.");
+THRESHOLD(allreduce_short, "allreduce-short-size", UNIT_BYTES, 2048, "ALLREDUCE_SHORT_MSG_SIZE",
+          "An allreduce of at most this size uses recursive doubling.");
+THRESHOLD(reduce_scatter_long, "reduce-scatter-long-size", UNIT_BYTES, 524288,
+          "REDUCE_SCATTER_COMMUTATIVE_LONG_MSG_SIZE", "A reduce-scatter with a smaller total uses recursive halving.");
+THRESHOLD(allgather_short, "allgather-short-size", UNIT_BYTES, 81920, "ALLGATHER_SHORT_MSG_SIZE",
+          "An allgather with a smaller total uses Bruck's algorithm, unless the ranks are a power of two.");
+THRESHOLD(allgather_long, "allgather-long-size", UNIT_BYTES, 524288, "ALLGATHER_LONG_MSG_SIZE",
+          "An allgather with a smaller total uses recursive doubling, if the ranks are a power of two.");
+THRESHOLD(alltoall_ranks, "alltoall-min-ranks", UNIT_NONE, 8, "rule in its table of collectives",
+          "An alltoall among fewer ranks does not use Bruck's algorithm.");
+THRESHOLD(alltoall_short, "alltoall-short-size", UNIT_BYTES, 256, "ALLTOALL_SHORT_MSG_SIZE",
+          "An alltoall with blocks of at most this size uses Bruck's algorithm.");
+THRESHOLD(alltoall_medium, "alltoall-medium-size", UNIT_BYTES, 32768, "ALLTOALL_MEDIUM_MSG_SIZE",
+          "An alltoall with larger blocks exchanges them pairwise.");
+
+OPTION(node_aware, .name = "orrery/node-aware-collectives", .type = OPTION_FLAG, .preset = "yes",
+       .help = "Whether barrier, bcast, reduce and allreduce take their two-level forms by default, where several "
+               "hosts hold ranks and some hold more than one.");
+OPTION(selector, .name = "smpi/coll-selector", .type = OPTION_CHOICE,
+       .choices = (const char* const[]){"default", "mpich", NULL}, .preset = "default",
+       .help = "Accepted for SMPI's users. Both names stand for the selection by MPICH's thresholds.");
+
+/* Declares smpi/OPERATION and OPERATION_forced(). A list gives Orrery's names first, then SMPI's for the same. */
+#define AS_NAME(name, algorithm) name,
+#define AS_ALGORITHM(name, algorithm) algorithm,
+#define ALGORITHM_OPTION(operation, LIST)                                                                              \
+  OPTION(operation##_option, .name = "smpi/" #operation, .type = OPTION_CHOICE,                                        \
+         .choices = (const char* const[]){"default", LIST(AS_NAME) "mpich", NULL}, .preset = "default",                \
+         .help = "Forces the algorithm of " #operation ". With default or mpich, it depends on sizes and ranks.");     \
+  static Algorithm operation##_forced(void)                                                                            \
+  {                                                                                                                    \
+    static const Algorithm algorithms[] = {NULL, LIST(AS_ALGORITHM) NULL};                                             \
+    return algorithms[operation##_option.choice];                                                                      \
+  }
+
+/* clang-format off */
+#define BARRIERS(X) X("dissemination", barrier_dissemination) X("two_level", barrier_two_level) \
+  X("ompi_bruck", barrier_dissemination) X("mpich_smp", barrier_two_level)
+#define BCASTS(X) X("binomial", bcast_binomial) X("scatter_doubling", bcast_scatter_doubling) \
+  X("scatter_ring", bcast_scatter_ring) X("two_level", bcast_two_level) \
+  X("binomial_tree", bcast_binomial) X("scatter_rdb_allgather", bcast_scatter_doubling) \
+  X("scatter_LR_allgather", bcast_scatter_ring)
+#define REDUCES(X) X("binomial", reduce_binomial) X("rabenseifner", reduce_rabenseifner) \
+  X("two_level", reduce_two_level) X("scatter_gather", reduce_rabenseifner) X("rab", reduce_rabenseifner)
+#define ALLREDUCES(X) X("recursive_doubling", allreduce_doubling) X("rabenseifner", allreduce_rabenseifner) \
+  X("ring", allreduce_ring) X("two_level", allreduce_two_level) X("reduce_bcast", allreduce_reduce_bcast) \
+  X("rdb", allreduce_doubling) X("rab_rdb", allreduce_rabenseifner) X("rab", allreduce_rabenseifner) \
+  X("lr", allreduce_ring) X("redbcast", allreduce_reduce_bcast)
+#define REDUCE_SCATTERS(X) X("recursive_halving", reduce_scatter_halving) X("pairwise", reduce_scatter_pairwise) \
+  X("recursive_doubling", allreduce_doubling) \
+  X("ompi_basic_recursivehalving", reduce_scatter_halving) X("mpich_pair", reduce_scatter_pairwise)
+#define ALLGATHERS(X) X("recursive_doubling", allgather_doubling) X("bruck", allgather_bruck) \
+  X("ring", allgather_ring) X("rdb", allgather_doubling)
+#define ALLGATHERVS(X) X("recursive_doubling", allgather_doubling) X("bruck", allgather_bruck) \
+  X("ring", allgather_ring) X("mpich_rdb", allgather_doubling) X("ompi_bruck", allgather_bruck) \
+  X("mpich_ring", allgather_ring)
+#define ALLTOALLVS(X) X("scattered", alltoall_scattered) X("pairwise", alltoall_pairwise) X("pair", alltoall_pairwise)
+#define ALLTOALLS(X) X("bruck", alltoall_bruck) ALLTOALLVS(X) X("mvapich2_scatter_dest", alltoall_scattered)
+#define GATHERS(X) X("binomial", gather_by_tree) X("linear", gather_linear) \
+  X("ompi_binomial", gather_by_tree) X("ompi_basic_linear", gather_linear)
+#define SCATTERS(X) X("binomial", scatter_by_tree) X("linear", scatter_linear) \
+  X("ompi_binomial", scatter_by_tree) X("ompi_basic_linear", scatter_linear)
+
+ALGORITHM_OPTION(barrier, BARRIERS)
+ALGORITHM_OPTION(bcast, BCASTS)
+ALGORITHM_OPTION(reduce, REDUCES)
+ALGORITHM_OPTION(allreduce, ALLREDUCES)
+ALGORITHM_OPTION(reduce_scatter, REDUCE_SCATTERS)
+ALGORITHM_OPTION(allgather, ALLGATHERS)
+ALGORITHM_OPTION(allgatherv, ALLGATHERVS)
+ALGORITHM_OPTION(alltoall, ALLTOALLS)
+ALGORITHM_OPTION(alltoallv, ALLTOALLVS)
+ALGORITHM_OPTION(gather, GATHERS)
+ALGORITHM_OPTION(scatter, SCATTERS)
+/* clang-format on */
+
+static Algorithm either(Algorithm forced, Algorithm otherwise)
+{
+  return forced ? forced : otherwise;
+}
+
+static bool has_two_levels(const Stage* stage)
+{
+  if (!node_aware.flag || stage->team.size < 3)
+    return false;
+  int nodes = group_nodes(stage->collective->comm->group)->count;
+  return nodes > 1 && nodes < stage->team.size;
+}
+
+/* Whether reducing node by node keeps what order the operation needs. */
+static bool reduces_by_node(const Stage* stage)
+{
+  return stage_commutes(stage) || group_nodes(stage->collective->comm->group)->blocked;
+}
+
+/* Whether a vector is worth cutting into a part for each player. */
+static bool is_long_vector(const Stage* stage, const Option* short_size)
+{
+  const Op* op = stage->collective->op;
+  return stage->data.size > short_size->integer && !(op && op->invoke) &&
+         stage->data.size / stage_unit(stage) >= power_of_two_within(stage->team.size);
+}
+
+bool barrier_chosen(Stage* stage)
+{
+  return stage_become(stage,
+                      either(barrier_forced(), has_two_levels(stage) ? barrier_two_level : barrier_dissemination));
+}
+
+bool bcast_flat(Stage* stage)
+{
+  if (stage->team.size < bcast_ranks.integer || stage->data.size <= bcast_short.integer)
+    return stage_become(stage, bcast_binomial);
+  bool doubles = is_power_of_two(stage->team.size) && stage->data.size <= bcast_long.integer;
+  return stage_become(stage, doubles ? bcast_scatter_doubling : bcast_scatter_ring);
+}
+
+bool bcast_chosen(Stage* stage)
+{
+  return stage_become(stage, either(bcast_forced(), has_two_levels(stage) ? bcast_two_level : bcast_flat));
+}
+
+bool reduce_flat(Stage* stage)
+{
+  return stage_become(stage, is_long_vector(stage, &reduce_short) ? reduce_rabenseifner : reduce_binomial);
+}
+
+bool reduce_chosen(Stage* stage)
+{
+  Algorithm algorithm = either(reduce_forced(), has_two_levels(stage) ? reduce_two_level : reduce_flat);
+  return stage_become(stage, algorithm == reduce_two_level && !reduces_by_node(stage) ? reduce_flat : algorithm);
+}
+
+bool allreduce_flat(Stage* stage)
+{
+  return stage_become(stage, is_long_vector(stage, &allreduce_short) ? allreduce_rabenseifner : allreduce_doubling);
+}
+
+bool allreduce_chosen(Stage* stage)
+{
+  Algorithm algorithm = either(allreduce_forced(), has_two_levels(stage) ? allreduce_two_level : allreduce_flat);
+  bool disorders = (algorithm == allreduce_two_level && !reduces_by_node(stage)) ||
+                   (algorithm == allreduce_ring && !stage_commutes(stage));
+  return stage_become(stage, disorders ? allreduce_flat : algorithm);
+}
+
+bool reduce_scatter_chosen(Stage* stage)
+{
+  if (!stage_commutes(stage))
+    return stage_become(stage, allreduce_doubling);
+  bool is_long = stage->data.size >= reduce_scatter_long.integer;
+  return stage_become(stage,
+                      either(reduce_scatter_forced(), is_long ? reduce_scatter_pairwise : reduce_scatter_halving));
+}
+
+static Algorithm allgather_by_size(const Stage* stage)
+{
+  if (is_power_of_two(stage->team.size))
+    return stage->data.size < allgather_long.integer ? allgather_doubling : allgather_ring;
+  return stage->data.size < allgather_short.integer ? allgather_bruck : allgather_ring;
+}
+
+bool allgather_chosen(Stage* stage)
+{
+  return stage_become(stage, either(allgather_forced(), allgather_by_size(stage)));
+}
+
+bool allgatherv_chosen(Stage* stage)
+{
+  return stage_become(stage, either(allgatherv_forced(), allgather_by_size(stage)));
+}
+
+bool alltoall_chosen(Stage* stage)
+{
+  MPI_Count size = stage->collective->receive.first.size;
+  Algorithm by_size = size <= alltoall_medium.integer ? alltoall_scattered : alltoall_pairwise;
+  if (size <= alltoall_short.integer && stage->team.size >= alltoall_ranks.integer)
+    by_size = alltoall_bruck;
+  return stage_become(stage, either(alltoall_forced(), by_size));
+}
+
+bool alltoallv_chosen(Stage* stage)
+{
+  return stage_become(stage, either(alltoallv_forced(), alltoall_scattered));
+}
+
+bool gather_chosen(Stage* stage)
+{
+  return stage_become(stage, either(gather_forced(), gather_by_tree));
+}
+
+bool scatter_chosen(Stage* stage)
+{
+  return stage_become(stage, either(scatter_forced(), scatter_by_tree));
+}

@@ -1,0 +1,274 @@
+#include "mpi/coll/stage.h"
+
+#include "base/memory.h"
+#include "base/option.h"
+#include "base/pool.h"
+#include "mpi/core/errhandler.h"
+#include "mpi/core/error.h"
+
+OPTION(reduction_rate, .name = "orrery/reduction-rate", .type = OPTION_REAL, .unit = UNIT_BYTES_PER_SECOND,
+       .preset = "0",
+       .help = "How many bytes of one operand a rank reduces in a second, in a collective with a predefined operation. "
+               "With 0, as in SMPI, reducing takes no time.");
+
+typedef struct SmallSpare {
+  char bytes[256];
+} SmallSpare;
+
+static Pool collectives = POOL_OF(Collective);
+static Pool stages = POOL_OF(Stage);
+static Pool small_spares = POOL_OF(SmallSpare);
+
+static void release_spare(Stage* stage)
+{
+  if (stage->spare.base && stage->spare.size <= (MPI_Count)sizeof(SmallSpare))
+    pool_give(&small_spares, stage->spare.base);
+  else if (stage->spare.base)
+    free(stage->spare.base);
+}
+
+Span stage_allocate(Stage* stage, MPI_Count size)
+{
+  release_spare(stage);
+  stage->spare = (Span){.size = size};
+  if (!stage->collective->phantom && size > 0)
+    stage->spare.base = size <= (MPI_Count)sizeof(SmallSpare) ? pool_take(&small_spares) : memory_allocate((size_t)size);
+  return stage->spare;
+}
+
+static Span span_of_dense(const Buffer* buffer)
+{
+  return (Span){address_add(buffer->base, buffer->type->true_lower_bound), buffer->size, buffer->owner};
+}
+
+static bool is_same_memory(const Buffer* buffer, Span span)
+{
+  return buffer->type->dense && span_of_dense(buffer).base == span.base;
+}
+
+Span stage_room_for(Stage* stage, Buffer buffer)
+{
+  return buffer.type->dense ? span_of_dense(&buffer) : stage_allocate(stage, buffer.size);
+}
+
+void stage_load(const Stage* stage, Span to, Buffer from)
+{
+  Buffer target = stage_buffer(stage, to);
+  if (!is_same_memory(&from, to))
+    buffer_copy(&target, &from, MIN(to.size, from.size));
+}
+
+void stage_store(const Stage* stage, Buffer to, Span from)
+{
+  Buffer source = stage_buffer(stage, from);
+  if (!is_same_memory(&to, from))
+    buffer_copy(&to, &source, MIN(to.size, from.size));
+}
+
+void stage_copy(const Stage* stage, Span to, Span from)
+{
+  stage_load(stage, to, stage_buffer(stage, from));
+}
+
+void stage_push(Collective* collective, const Stage* callee)
+{
+  Stage* stage = pool_take(&stages);
+  *stage = *callee;
+  stage->collective = collective;
+  stage->caller = collective->stage;
+  collective->stage = stage;
+}
+
+static void finish(Collective* collective)
+{
+  int disagreement = agreement_error(collective->comm, collective->number);
+  if (disagreement)
+    collective->request.status.error = disagreement;
+  request_complete(&collective->request);
+}
+
+/* Runs stages until one has to wait. What it posts may end at once, and the extra count keeps that from recursing. */
+static void advance(Collective* collective)
+{
+  for (collective->pending = 1; collective->pending == 1;) {
+    Stage* stage = collective->stage;
+    if (!stage) {
+      finish(collective);
+      return;
+    }
+    if (stage->step(stage)) {
+      collective->stage = stage->caller;
+      release_spare(stage);
+      pool_give(&stages, stage);
+    }
+  }
+  collective->pending--;
+}
+
+static void settle_one(void* data)
+{
+  Collective* collective = data;
+  if (--collective->pending == 0)
+    advance(collective);
+}
+
+static void message_done(Completion* completion, const Status* status)
+{
+  Collective* collective = CONTAINER_OF(completion, Collective, completion);
+  if (UNLIKELY(status->error))
+    collective->request.status.error =
+        error_raise_for(collective->request.object.owner, status->error,
+                        "rank %d sent more data than this rank's arguments have room for", status->source);
+  settle_one(collective);
+}
+
+typedef void (*Post)(const Address* address, const Buffer* data, Completion* completion);
+
+static inline void post(Stage* stage, Post post_message, Lane lane, int peer, Buffer data)
+{
+  Collective* collective = stage->collective;
+  collective->pending++;
+  post_message(&(Address){collective->comm, lane, peer, collective->tag}, &data, &collective->completion);
+}
+
+static Lane team_lane(const Stage* stage)
+{
+  const Comm* comm = stage->collective->comm;
+  return comm->peers == comm->group ? LANE_COLLECTIVE : LANE_LOCAL;
+}
+
+void stage_send(Stage* stage, int member, Span data)
+{
+  post(stage, message_send, team_lane(stage), team_comm_rank(&stage->team, member), stage_buffer(stage, data));
+}
+
+void stage_receive(Stage* stage, int member, Span data)
+{
+  post(stage, message_receive, team_lane(stage), team_comm_rank(&stage->team, member), stage_buffer(stage, data));
+}
+
+void stage_send_peer(Stage* stage, int peer, Buffer data)
+{
+  post(stage, message_send, LANE_COLLECTIVE, peer, data);
+}
+
+void stage_receive_peer(Stage* stage, int peer, Buffer data)
+{
+  post(stage, message_receive, LANE_COLLECTIVE, peer, data);
+}
+
+static void combine(const Stage* stage, Span result, Span operand, bool operand_is_later)
+{
+  const Collective* collective = stage->collective;
+  bool swapped = operand_is_later && !collective->op->commutative;
+  Buffer in = stage_buffer(stage, swapped ? result : operand);
+  Buffer inout = stage_buffer(stage, swapped ? operand : result);
+  op_combine(collective->op, collective->type, buffer_run(&in, 0), buffer_run(&inout, 0), result.size);
+  if (swapped)
+    stage_copy(stage, result, operand);
+}
+
+static void combine_in_task(SimErrand* errand)
+{
+  Collective* collective = CONTAINER_OF(errand, Collective, errand);
+  combine(collective->stage, collective->result, collective->operand, collective->operand_is_later);
+  settle_one(collective);
+}
+
+bool stage_combine(Stage* stage, Span result, Span operand, bool operand_is_later)
+{
+  Collective* collective = stage->collective;
+  if (result.size == 0 || collective->phantom)
+    return true;
+  if (collective->op->invoke) {
+    collective->result = result;
+    collective->operand = operand;
+    collective->operand_is_later = operand_is_later;
+    collective->errand = (SimErrand){.run = combine_in_task};
+    collective->pending++;
+    sim_task_send_errand(collective->request.object.owner->rank->task, &collective->errand);
+    return false;
+  }
+  combine(stage, result, operand, operand_is_later);
+  if (reduction_rate.real == 0)
+    return true;
+  collective->pending++;
+  sim_after((double)result.size / reduction_rate.real, settle_one, collective);
+  return false;
+}
+
+static int start(Request* request)
+{
+  Collective* collective = (Collective*)request;
+  if (UNLIKELY(collective->refused))
+    return agreement_error(collective->comm, collective->number);
+  if (collective->first_step)
+    stage_push(collective,
+               &(Stage){.step = collective->first_step, .team = team_of(collective->comm), .root = collective->root});
+  advance(collective);
+  return MPI_SUCCESS;
+}
+
+static void destroy(Request* request)
+{
+  Collective* collective = (Collective*)request;
+  blocks_release(&collective->send);
+  blocks_release(&collective->receive);
+  object_release(collective->op);
+  object_release(collective->type);
+  if (collective->starts)
+    free(collective->starts);
+  pool_give(&collectives, collective);
+}
+
+static void explain(const Request* request, struct Explanation* explanation)
+{
+  const Collective* collective = (const Collective*)request;
+  agreement_explain(collective->comm, collective->number, explanation);
+}
+
+static void keep_blocks(Blocks* kept, const Blocks* given)
+{
+  *kept = given ? *given : (Blocks){0};
+  blocks_retain(kept);
+}
+
+/* A rank that would be stopped by the error is told at once. One that handles errors plays its part if it can, so that
+ * the others are not left waiting. */
+static bool is_refused(const Comm* comm, Verdict verdict)
+{
+  if (LIKELY(verdict == AGREED))
+    return false;
+  const Errhandler* handler = errhandler_of(&comm->object);
+  return verdict == DISAGREED_IN_PATTERN || handler == &errors_are_fatal || handler == &errors_abort;
+}
+
+static Verdict enter(Comm* comm, Signature signature, unsigned* number)
+{
+  /* The groups of an intercommunicator give different arguments, and charges may differ in size. */
+  if (comm_is_inter(comm) || signature.operation == OPERATION_INTERNAL)
+    signature = (Signature){.operation = signature.operation, .root = MPI_PROC_NULL};
+  return agreement_enter(comm, &signature, number);
+}
+
+Request* collective_create(Comm* comm, const CollectivePlan* plan)
+{
+  static const RequestType type = {.start = start, .destroy = destroy, .explain = explain, .collective = true};
+  Collective* collective = pool_take(&collectives);
+  request_init(&collective->request, &type, comm->object.owner, comm);
+  collective->completion.done = message_done;
+  collective->comm = comm;
+  collective->stage = NULL;
+  collective->refused = is_refused(comm, enter(comm, plan->signature, &collective->number));
+  /* Messages of different operations never meet, even if the ranks disagree. */
+  collective->tag = (int)((collective->number * OPERATION_COUNT + plan->signature.operation) & INT32_MAX);
+  collective->phantom = plan->signature.operation == OPERATION_INTERNAL;
+  collective->op = object_retain(plan->op);
+  collective->type = object_retain(plan->type);
+  collective->first_step = plan->empty ? NULL : plan->first_step;
+  collective->root = plan->signature.root;
+  collective->starts = plan->starts;
+  keep_blocks(&collective->send, plan->send);
+  keep_blocks(&collective->receive, plan->receive);
+  return &collective->request;
+}

@@ -1,0 +1,167 @@
+/* How collective algorithms are written and run.
+ *
+ * An algorithm is one step function. It posts a round of messages, or a reduction, or calls another algorithm, and
+ * then yields; it goes on from there when all of that has ended. That happens in a callback, so a collective advances
+ * without its rank, and the blocking, nonblocking and persistent calls differ only in who waits for the request.
+ *
+ *   bool barrier_dissemination(Stage* stage)
+ *   {
+ *     const Team* team = &stage->team;
+ *     STAGE_BEGIN;
+ *     for (stage->round = 1; stage->round < team->size; stage->round *= 2) {
+ *       ... post a send and a receive ...
+ *       STAGE_YIELD;
+ *     }
+ *     STAGE_END;
+ *   }
+ *
+ * Locals do not survive a yield: they are computed before STAGE_BEGIN, or kept in the stage. */
+#pragma once
+
+#include "mpi/coll/agreement.h"
+#include "mpi/coll/blocks.h"
+#include "mpi/coll/team.h"
+#include "mpi/p2p/message.h"
+
+typedef struct Stage Stage;
+typedef struct Collective Collective;
+
+/* Returns true when it has ended. */
+typedef bool (*Algorithm)(Stage* stage);
+
+/* One algorithm under way on one rank. Its caller sets the first five fields, as far as the algorithm uses them. */
+struct Stage {
+  Algorithm step;
+  Team team;
+  Span data;
+  Cuts cuts;
+  int root;
+
+  int resume_at;
+  int round;
+  Span spare; /* from stage_allocate */
+  Collective* collective;
+  Stage* caller;
+};
+
+/* One rank's part in a collective call. */
+struct Collective {
+  Request request;
+  Completion completion;
+  Comm* comm;
+  Stage* stage; /* the innermost */
+  int pending;  /* what the stage waits for, and one more while it runs */
+  int tag;
+  unsigned number;
+  bool phantom; /* it moves no data */
+  bool refused; /* the ranks disagree on it so much that it cannot run */
+  Op* op;
+  Datatype* type; /* of a reduction's items */
+
+  Algorithm first_step; /* its stage has the local group as its team, and `root` */
+  int root;
+  MPI_Count* starts; /* allocated, for Cuts; or NULL */
+  Blocks send;
+  Blocks receive;
+
+  SimErrand errand; /* these four describe the reduction under way */
+  Span operand;
+  Span result;
+  bool operand_is_later;
+};
+
+#define STAGE_BEGIN                                                                                                    \
+  switch (stage->resume_at) {                                                                                          \
+    case 0:
+#define STAGE_END                                                                                                      \
+  }                                                                                                                    \
+  return true
+#define STAGE_YIELD STAGE_YIELD_AT(__COUNTER__ + 1)
+#define STAGE_YIELD_AT(place)                                                                                 \
+  do {                                                                                                                 \
+    stage->resume_at = (place);                                                                                        \
+    return false;                                                                                                      \
+    case (place):;                                                                                                     \
+  } while (0)
+
+/* Runs another algorithm to its end. The arguments initialise its Stage. */
+#define STAGE_CALL(...)                                                                                                \
+  do {                                                                                                                 \
+    stage_push(stage->collective, &(Stage){.step = __VA_ARGS__});                                                      \
+    STAGE_YIELD;                                                                                                       \
+  } while (0)
+
+/* These three post something, and yield until it is done. */
+#define STAGE_AWAIT(post)                                                                                              \
+  do {                                                                                                                 \
+    post;                                                                                                              \
+    STAGE_YIELD;                                                                                                       \
+  } while (0)
+#define STAGE_EXCHANGE(to, sent, from, received)                                                                       \
+  STAGE_AWAIT((stage_receive(stage, from, received), stage_send(stage, to, sent)))
+/* Reduces `operand`, which came from the member `from`, into `result`. An operand from a later
+ * member is spoilt. */
+#define STAGE_COMBINE(result, operand, from)                                                                           \
+  do {                                                                                                                 \
+    if (!stage_combine(stage, result, operand, (from) > stage->team.rank))                                             \
+      STAGE_YIELD;                                                                                                     \
+  } while (0)
+
+void stage_push(Collective* collective, const Stage* callee);
+
+/* For a step function that only chooses another. */
+static inline bool stage_become(Stage* stage, Algorithm algorithm)
+{
+  stage->step = algorithm;
+  return algorithm(stage);
+}
+
+static inline Buffer stage_buffer(const Stage* stage, Span span)
+{
+  return (Buffer){span.base, span.size, span.size, stage->collective->phantom ? datatype_phantom : datatype_byte,
+                  span.owner};
+}
+
+/* The size of the items of a reduction, between which alone its data may be cut. */
+static inline MPI_Count stage_unit(const Stage* stage)
+{
+  return stage->collective->type ? stage->collective->type->size : 1;
+}
+
+static inline bool stage_commutes(const Stage* stage)
+{
+  return !stage->collective->op || stage->collective->op->commutative;
+}
+
+/* With a member of the team. */
+void stage_send(Stage* stage, int member, Span data);
+void stage_receive(Stage* stage, int member, Span data);
+/* With a rank as the user would name it: of the remote group, in an intercommunicator. */
+void stage_send_peer(Stage* stage, int peer, Buffer data);
+void stage_receive_peer(Stage* stage, int peer, Buffer data);
+/* True if it is done at once. */
+bool stage_combine(Stage* stage, Span result, Span operand, bool operand_is_later);
+
+/* Sets `stage->spare` to new memory that lasts until the stage ends or asks again, and returns it. */
+Span stage_allocate(Stage* stage, MPI_Count size);
+void stage_copy(const Stage* stage, Span to, Span from);
+/* Between a buffer of the user's and packed data, as far as both go. Nothing is copied if they are the same memory. */
+void stage_load(const Stage* stage, Span to, Buffer from);
+void stage_store(const Stage* stage, Buffer to, Span from);
+/* Room for the packed data of a buffer: the buffer itself if it is dense, else from stage_allocate. */
+Span stage_room_for(Stage* stage, Buffer buffer);
+
+/* The arguments of collective_create. What a call lacks is left out. */
+typedef struct CollectivePlan {
+  Signature signature;
+  Algorithm first_step;
+  const Blocks* send;
+  const Blocks* receive;
+  Op* op;
+  Datatype* type;
+  MPI_Count* starts; /* taken over */
+  bool empty;        /* no rank has data, so no message is sent */
+} CollectivePlan;
+
+/* An inactive request. If the ranks disagree on the call, it fails when it is started or when it ends. */
+Request* collective_create(Comm* comm, const CollectivePlan* plan);
