@@ -35,6 +35,7 @@ class EntryPoint:
     def converted(self, expression: str) -> str:
         """The expression with each parameter's name replaced by what the delegate gets for it."""
         values = {parameter.name: self.passed(parameter) for parameter in self.parameters}
+        values["LARGE"] = str(self.function.large).lower()
         return re.sub(r"(?<![\w.>])\w+\b(?!\()", lambda word: values.get(word[0], word[0]), expression)
 
     def delegation(self) -> str:

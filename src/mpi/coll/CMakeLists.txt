@@ -1,1 +1,1 @@
-orrery_room(coll USES room_p2p)
+orrery_room(coll USES room_datatype room_p2p)

@@ -6,6 +6,7 @@
 #include "mpi/p2p/explanation.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
 typedef struct Record {
   Signature signature;

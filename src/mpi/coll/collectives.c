@@ -42,7 +42,7 @@ static MPI_Count* starts_of(const MPI_Count* counts, int length, MPI_Count item_
 
 int barrier_create(Comm* comm, Request** request)
 {
-  CollectivePlan plan = {{OPERATION_BARRIER}, .first_step = by_kind(comm, barrier_chosen, barrier_inter)};
+  CollectivePlan plan = {{.operation = OPERATION_BARRIER}, .first_step = by_kind(comm, barrier_chosen, barrier_inter)};
   return create(comm, &plan, request);
 }
 
@@ -159,24 +159,27 @@ int reduce_create(const Blocks* send, const Blocks* receive, Op* op, int root, C
 
 int allreduce_create(const Blocks* send, const Blocks* receive, Op* op, Comm* comm, Request** request)
 {
-  CollectivePlan plan = {{OPERATION_ALLREDUCE}, by_kind(comm, allreduce_intra, allreduce_inter), send, receive, .op = op};
+  CollectivePlan plan = {
+      {.operation = OPERATION_ALLREDUCE}, by_kind(comm, allreduce_intra, allreduce_inter), send, receive, .op = op};
   return reduction_create(&plan, comm, request);
 }
 
 int scan_create(const Blocks* send, const Blocks* receive, Op* op, Comm* comm, Request** request)
 {
-  return reduction_create(&(CollectivePlan){{OPERATION_SCAN}, scan_intra, send, receive, .op = op}, comm, request);
+  return reduction_create(&(CollectivePlan){{.operation = OPERATION_SCAN}, scan_intra, send, receive, .op = op}, comm,
+                          request);
 }
 
 int exscan_create(const Blocks* send, const Blocks* receive, Op* op, Comm* comm, Request** request)
 {
-  return reduction_create(&(CollectivePlan){{OPERATION_EXSCAN}, exscan_intra, send, receive, .op = op}, comm, request);
+  return reduction_create(&(CollectivePlan){{.operation = OPERATION_EXSCAN}, exscan_intra, send, receive, .op = op},
+                          comm, request);
 }
 
 int reduce_scatter_create(const Blocks* send, const Blocks* receive, const MPI_Count* counts, Op* op, Comm* comm,
                           Request** request)
 {
-  CollectivePlan plan = {{counts ? OPERATION_REDUCE_SCATTER : OPERATION_REDUCE_SCATTER_BLOCK},
+  CollectivePlan plan = {{.operation = counts ? OPERATION_REDUCE_SCATTER : OPERATION_REDUCE_SCATTER_BLOCK},
                          by_kind(comm, reduce_scatter_intra, reduce_scatter_inter),
                          send,
                          receive,
@@ -200,5 +203,7 @@ static bool exchange_with_neighbors(Stage* stage)
 
 int neighbor_exchange_create(const Blocks* send, const Blocks* receive, Comm* comm, Request** request)
 {
-  return create(comm, &(CollectivePlan){{OPERATION_NEIGHBOR}, exchange_with_neighbors, send, .receive = receive}, request);
+  return create(comm,
+                &(CollectivePlan){{.operation = OPERATION_NEIGHBOR}, exchange_with_neighbors, send, .receive = receive},
+                request);
 }

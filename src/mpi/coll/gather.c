@@ -25,10 +25,9 @@ void stage_keep_block(Stage* stage, int sent_index, int received_index)
   Buffer to = blocks_at(&collective->receive, received_index);
   buffer_copy(&to, &from, MIN(from.size, to.size));
   if (from.size > to.size)
-    collective->request.status.error =
-        error_raise_for(collective->request.object.owner, MPI_ERR_TRUNCATE,
-                        "this rank sends itself %lld bytes, but has room for %lld", (long long)from.size,
-                        (long long)to.size);
+    collective->request.status.error = error_raise_for(collective->request.object.owner, MPI_ERR_TRUNCATE,
+                                                       "this rank sends itself %lld bytes, but has room for %lld",
+                                                       (long long)from.size, (long long)to.size);
 }
 
 /* The part of the stage's data that belongs to the subtree of the child at that distance. */
@@ -76,7 +75,8 @@ bool gather_by_tree(Stage* stage)
     stage_load(stage, stage->spare, collective->send.first);
   STAGE_CALL(gather_binomial, team, stage->spare, cuts);
   for (int i = 1; team.rank == 0 && i < team.size; i++)
-    stage_store(stage, blocks_at(&collective->receive, team_comm_rank(&team, i)), span_blocks(stage->spare, &cuts, i, 1));
+    stage_store(stage, blocks_at(&collective->receive, team_comm_rank(&team, i)),
+                span_blocks(stage->spare, &cuts, i, 1));
   STAGE_END;
 }
 

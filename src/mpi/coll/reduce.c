@@ -129,7 +129,8 @@ bool allreduce_ring(Stage* stage)
   stage->cuts = cuts_even(stage->data.size, stage_unit(stage), team->size);
   stage_allocate(stage, cuts_start(&stage->cuts, 1));
   for (stage->round = 1; stage->round < team->size; stage->round++) {
-    STAGE_EXCHANGE(team_wrap(team, team->rank + 1), stage_block_of(stage, team->rank - stage->round), team_wrap(team, team->rank - 1), stage->spare);
+    STAGE_EXCHANGE(team_wrap(team, team->rank + 1), stage_block_of(stage, team->rank - stage->round),
+                   team_wrap(team, team->rank - 1), stage->spare);
     STAGE_COMBINE(stage_block_of(stage, team->rank - stage->round - 1), stage->spare, 0);
   }
   STAGE_CALL(allgather_ring, *team, stage->data, stage->cuts);

@@ -2,7 +2,8 @@
 #include "base/option.h"
 #include "mpi/coll/algorithms.h"
 
-/* The presets are the defaults of MPICH's control variables MPIR_CVAR_<origin>. */
+/* The presets are the defaults of MPICH's control variables MPIR_CVAR_<origin>, or bounds in its table of algorithms.
+ */
 #define THRESHOLD(variable, option_name, option_unit, value, origin, text)                                             \
   OPTION(variable, .name = "orrery/" option_name, .type = OPTION_INTEGER, .unit = (option_unit), .preset = #value,     \
          .help = text " The preset is MPICH's " origin ".")
@@ -23,7 +24,7 @@ THRESHOLD(allgather_short, "allgather-short-size", UNIT_BYTES, 81920, "ALLGATHER
           "An allgather with a smaller total uses Bruck's algorithm, unless the ranks are a power of two.");
 THRESHOLD(allgather_long, "allgather-long-size", UNIT_BYTES, 524288, "ALLGATHER_LONG_MSG_SIZE",
           "An allgather with a smaller total uses recursive doubling, if the ranks are a power of two.");
-THRESHOLD(alltoall_ranks, "alltoall-min-ranks", UNIT_NONE, 8, "rule in its table of collectives",
+THRESHOLD(alltoall_ranks, "alltoall-min-ranks", UNIT_NONE, 8, "own bound",
           "An alltoall among fewer ranks does not use Bruck's algorithm.");
 THRESHOLD(alltoall_short, "alltoall-short-size", UNIT_BYTES, 256, "ALLTOALL_SHORT_MSG_SIZE",
           "An alltoall with blocks of at most this size uses Bruck's algorithm.");
@@ -118,6 +119,12 @@ static bool is_long_vector(const Stage* stage, const Option* short_size)
          stage->data.size / stage_unit(stage) >= power_of_two_within(stage->team.size);
 }
 
+/* A ring makes ranks squared messages. Orrery's own traffic avoids it, so that the largest runs can still be set up. */
+static bool avoids_rings(const Stage* stage)
+{
+  return stage->collective->phantom;
+}
+
 bool barrier_chosen(Stage* stage)
 {
   return stage_become(stage,
@@ -129,7 +136,7 @@ bool bcast_flat(Stage* stage)
   if (stage->team.size < bcast_ranks.integer || stage->data.size <= bcast_short.integer)
     return stage_become(stage, bcast_binomial);
   bool doubles = is_power_of_two(stage->team.size) && stage->data.size <= bcast_long.integer;
-  return stage_become(stage, doubles ? bcast_scatter_doubling : bcast_scatter_ring);
+  return stage_become(stage, doubles || avoids_rings(stage) ? bcast_scatter_doubling : bcast_scatter_ring);
 }
 
 bool bcast_chosen(Stage* stage)
@@ -172,9 +179,10 @@ bool reduce_scatter_chosen(Stage* stage)
 
 static Algorithm allgather_by_size(const Stage* stage)
 {
-  if (is_power_of_two(stage->team.size))
-    return stage->data.size < allgather_long.integer ? allgather_doubling : allgather_ring;
-  return stage->data.size < allgather_short.integer ? allgather_bruck : allgather_ring;
+  bool doubles = is_power_of_two(stage->team.size);
+  if (stage->data.size >= (doubles ? &allgather_long : &allgather_short)->integer && !avoids_rings(stage))
+    return allgather_ring;
+  return doubles ? allgather_doubling : allgather_bruck;
 }
 
 bool allgather_chosen(Stage* stage)

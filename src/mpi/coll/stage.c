@@ -32,7 +32,8 @@ Span stage_allocate(Stage* stage, MPI_Count size)
   release_spare(stage);
   stage->spare = (Span){.size = size};
   if (!stage->collective->phantom && size > 0)
-    stage->spare.base = size <= (MPI_Count)sizeof(SmallSpare) ? pool_take(&small_spares) : memory_allocate((size_t)size);
+    stage->spare.base =
+        size <= (MPI_Count)sizeof(SmallSpare) ? pool_take(&small_spares) : memory_allocate((size_t)size);
   return stage->spare;
 }
 

@@ -77,7 +77,7 @@ struct Collective {
   }                                                                                                                    \
   return true
 #define STAGE_YIELD STAGE_YIELD_AT(__COUNTER__ + 1)
-#define STAGE_YIELD_AT(place)                                                                                 \
+#define STAGE_YIELD_AT(place)                                                                                          \
   do {                                                                                                                 \
     stage->resume_at = (place);                                                                                        \
     return false;                                                                                                      \

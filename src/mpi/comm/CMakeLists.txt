@@ -1,1 +1,1 @@
-orrery_room(comm USES room_p2p)
+orrery_room(comm USES room_coll)

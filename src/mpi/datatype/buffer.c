@@ -2,6 +2,7 @@
 
 #include "mpi/datatype/cursor.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #define ALWAYS_INLINE inline __attribute__((always_inline))
@@ -32,7 +33,8 @@ static ALWAYS_INLINE void move_stripe(Direction direction, char* typed, const St
     move_runs(direction, typed, stripe, packed, size);                                                                 \
     break;
   switch (stripe->first.size) {
-    SIZED(1) SIZED(2) SIZED(4) SIZED(8) SIZED(12) SIZED(16) SIZED(24) SIZED(32) SIZED(64) default
+    SIZED(1)
+    SIZED(2) SIZED(4) SIZED(8) SIZED(12) SIZED(16) SIZED(24) SIZED(32) SIZED(64) default
         : move_runs(direction, typed, stripe, packed, (size_t)stripe->first.size);
   }
 }

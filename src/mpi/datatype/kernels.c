@@ -8,11 +8,13 @@
 #define KERNEL(name, Type, ...)                                                                                        \
   static void name(const void* restrict in, void* restrict inout, MPI_Count size)                                      \
   {                                                                                                                    \
-    typedef Type __attribute__((aligned(1), may_alias)) Element;                                                       \
+    typedef struct __attribute__((packed, may_alias)) {                                                                \
+      Type value;                                                                                                      \
+    } Element;                                                                                                         \
     for (size_t i = 0; i < (size_t)size / sizeof(Type); i++) {                                                         \
-      Type a = ((const Element*)in)[i];                                                                                \
-      Type b = ((Element*)inout)[i];                                                                                   \
-      ((Element*)inout)[i] = __VA_ARGS__;                                                                              \
+      Type a = ((const Element*)in)[i].value;                                                                          \
+      Type b = ((Element*)inout)[i].value;                                                                             \
+      ((Element*)inout)[i].value = __VA_ARGS__;                                                                        \
     }                                                                                                                  \
   }
 

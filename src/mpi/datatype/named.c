@@ -128,10 +128,9 @@ static const ObjectType named_type = {.kind = OBJECT_DATATYPE, .default_name = n
                                        {INDEX_OFFSET(Value, Index), 1, &types[TYPE_##index], sizeof(Value)}}},
 
 /* NOLINTBEGIN(bugprone-branch-clone,misc-redundant-expression): some pairs have two parts of one type */
-static Datatype types[NAMED_COUNT] = {
-    [TYPE_LB] = {NAMED(.name = "MPI_LB"), BASIC(NULL, 0, 1), .lower_marked = true},
-    [TYPE_UB] = {NAMED(.name = "MPI_UB"), BASIC(NULL, 0, 1), .upper_marked = true},
-    BASIC_TYPES(AS_BASIC) PAIR_TYPES(AS_PAIR)};
+static Datatype types[NAMED_COUNT] = {[TYPE_LB] = {NAMED(.name = "MPI_LB"), BASIC(NULL, 0, 1), .lower_marked = true},
+                                      [TYPE_UB] = {NAMED(.name = "MPI_UB"), BASIC(NULL, 0, 1), .upper_marked = true},
+                                      BASIC_TYPES(AS_BASIC) PAIR_TYPES(AS_PAIR)};
 /* NOLINTEND(bugprone-branch-clone,misc-redundant-expression) */
 
 static Datatype phantom = {NAMED("phantom", FAMILY_NONE, FORMAT_UINT8, 1), BASIC(&phantom, 1, 1)};

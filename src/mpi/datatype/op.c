@@ -30,11 +30,10 @@ static const char* name_of(const Object* object)
 static const ObjectType op_type = {.kind = OBJECT_OP, .destroy = destroy, .default_name = name_of};
 
 #define PREDEFINED(op) [op] = {.object = OBJECT_PREDEFINED(&op_type), .commutative = (op) < OP_REPLACE, .number = (op)}
-static Op predefined[OP_COUNT] = {PREDEFINED(OP_SUM),     PREDEFINED(OP_PROD),   PREDEFINED(OP_MIN),
-                                  PREDEFINED(OP_MAX),     PREDEFINED(OP_LAND),   PREDEFINED(OP_LOR),
-                                  PREDEFINED(OP_LXOR),    PREDEFINED(OP_BAND),   PREDEFINED(OP_BOR),
-                                  PREDEFINED(OP_BXOR),    PREDEFINED(OP_MINLOC), PREDEFINED(OP_MAXLOC),
-                                  PREDEFINED(OP_REPLACE), PREDEFINED(OP_NO_OP)};
+static Op predefined[OP_COUNT] = {
+    PREDEFINED(OP_SUM),    PREDEFINED(OP_PROD),   PREDEFINED(OP_MIN),     PREDEFINED(OP_MAX),  PREDEFINED(OP_LAND),
+    PREDEFINED(OP_LOR),    PREDEFINED(OP_LXOR),   PREDEFINED(OP_BAND),    PREDEFINED(OP_BOR),  PREDEFINED(OP_BXOR),
+    PREDEFINED(OP_MINLOC), PREDEFINED(OP_MAXLOC), PREDEFINED(OP_REPLACE), PREDEFINED(OP_NO_OP)};
 
 Op* const op_replace = &predefined[OP_REPLACE];
 Op* const op_no_op = &predefined[OP_NO_OP];

@@ -1,0 +1,135 @@
+#include "mpi/comm/ports.h"
+
+#include "base/map.h"
+#include "mpi/comm/intercomm.h"
+#include "mpi/core/error.h"
+#include "mpi/p2p/explanation.h"
+
+#include <stdio.h>
+#include <string.h>
+
+/* The root of a group that waits at a port for one of the other role. */
+typedef struct Caller {
+  Link link;
+  Rank* rank;
+  bool accepts;
+  enum { WAITING, ANSWERED, TURNED_AWAY } state;
+  int partner_id;
+} Caller;
+
+/* Both by the hash and the length of a name. A port is a List of its callers, and a service the name of a port. */
+static Map ports, services;
+
+#define NAME_KEY(name) hash_bytes(name, strlen(name)), strlen(name)
+
+int port_open(char* name)
+{
+  static unsigned long opened;
+  snprintf(name, MPI_MAX_PORT_NAME, "orrery-port-%lu", ++opened);
+  map_put(&ports, NAME_KEY(name), NEW(List));
+  return MPI_SUCCESS;
+}
+
+static int refuse_port(const char* name)
+{
+  return error_raise(MPI_ERR_PORT, "no port \"%s\" is open in this run", name);
+}
+
+int port_close(const char* name)
+{
+  List* callers = map_remove(&ports, NAME_KEY(name));
+  if (!callers)
+    return refuse_port(name);
+  LIST_EACH (Caller, caller, callers, link) {
+    caller->state = TURNED_AWAY;
+    sim_task_wake(caller->rank->task);
+  }
+  free(callers);
+  return MPI_SUCCESS;
+}
+
+static void explain_caller(const void* subject, Explanation* explanation)
+{
+  explanation_add(explanation, "no rank has called %s on the port",
+                  ((const Caller*)subject)->accepts ? "MPI_Comm_connect" : "MPI_Comm_accept");
+}
+
+static int find_partner(const char* name, bool accepts, int* partner_id)
+{
+  List* callers = map_get(&ports, NAME_KEY(name));
+  if (!callers)
+    return refuse_port(name);
+  Caller* first = LIST_ITEM(callers->first, Caller, link);
+  if (first && first->accepts != accepts) {
+    list_pop(callers);
+    first->state = ANSWERED;
+    first->partner_id = rank_current->id;
+    sim_task_wake(first->rank->task);
+    *partner_id = first->rank->id;
+    return MPI_SUCCESS;
+  }
+  Caller* self = NEW(Caller);
+  *self = (Caller){.rank = rank_current, .accepts = accepts};
+  list_append(callers, &self->link);
+  while (self->state == WAITING)
+    process_block(explain_caller, self);
+  int error = self->state == ANSWERED ? MPI_SUCCESS : refuse_port(name);
+  *partner_id = self->partner_id;
+  free(self);
+  return error;
+}
+
+static int call_at(const char* name, bool accepts, int root, Comm* comm, Comm** inter)
+{
+  CommBody* body = NULL;
+  int partner_id = 0;
+  int error = comm->rank == root ? find_partner(name, accepts, &partner_id) : MPI_SUCCESS;
+  if (comm->rank == root && !error)
+    error = leaders_meet((Occasion){.kind = OCCASION_PORT}, comm->group, partner_id, &body);
+  error = leader_announce(comm, root, error, body, inter);
+  return error ? error : comm_establish(*inter, inter);
+}
+
+int port_accept(const char* name, int root, Comm* comm, Comm** inter)
+{
+  return call_at(name, true, root, comm, inter);
+}
+
+int port_connect(const char* name, int root, Comm* comm, Comm** inter)
+{
+  return call_at(name, false, root, comm, inter);
+}
+
+int service_publish(const char* service, const char* port)
+{
+  if (strlen(port) >= MPI_MAX_PORT_NAME)
+    return error_raise(MPI_ERR_PORT, "port_name is longer than MPI_MAX_PORT_NAME allows");
+  if (map_get(&services, NAME_KEY(service)))
+    return error_raise(MPI_ERR_SERVICE, "the service \"%s\" is already published", service);
+  map_put(&services, NAME_KEY(service), text_copy(port));
+  return MPI_SUCCESS;
+}
+
+int service_unpublish(const char* service, const char* port)
+{
+  const char* published = map_get(&services, NAME_KEY(service));
+  if (!published || strcmp(published, port) != 0)
+    return error_raise(MPI_ERR_SERVICE, "the service \"%s\" is not published with that port", service);
+  free(map_remove(&services, NAME_KEY(service)));
+  return MPI_SUCCESS;
+}
+
+int service_look_up(const char* service, char* port)
+{
+  const char* published = map_get(&services, NAME_KEY(service));
+  if (!published)
+    return error_raise(MPI_ERR_NAME, "no service \"%s\" is published in this run", service);
+  memcpy(port, published, strlen(published) + 1);
+  return MPI_SUCCESS;
+}
+
+int comm_join(UNUSED Comm** inter)
+{
+  return error_raise(MPI_ERR_UNSUPPORTED_OPERATION, "a real socket cannot lead to a simulated rank; use MPI_Open_port, "
+                                                    "MPI_Comm_accept and MPI_Comm_connect");
+}
