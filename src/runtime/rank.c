@@ -124,13 +124,14 @@ static void rank_main(void* data)
 {
   RankState* rank = data;
   const Job* job = rank->rank.job;
-  char** argv = copy_arguments(job->argc, job->argv);
+  Command command = rank->rank.command ? *rank->rank.command : (Command){0, job->argc, job->argv};
+  char** argv = copy_arguments(command.argc, command.argv);
   bench_begin();
   objects_construct_program();
   bench_end();
   rank->bench.owed = 0;
   bench_begin();
-  rank_exit(program_main(job->argc, argv, environ));
+  rank_exit(program_main(command.argc, argv, environ));
 }
 
 static Job* job_create(int size, int argc, char* const* argv)
@@ -177,18 +178,35 @@ void job_adopt_caller(const SimHooks* hooks)
   bench_begin();
 }
 
-Job* job_spawn(int size, char* const* arguments)
+/* The result's `argv` is allocated, but its strings are not copied. */
+static Command command_with(char* const* arguments)
 {
-  if (!program_main || size > RANK_LIMIT - rank_count())
-    return NULL;
   VECTOR(char*) argv = {0};
   VECTOR_PUSH(&argv, rank_with_id(0)->job->argv[0]);
   for (; arguments && *arguments; arguments++)
     VECTOR_PUSH(&argv, *arguments);
-  Job* job = job_create(size, (int)argv.count, argv.items);
-  free(argv.items);
+  return (Command){0, (int)argv.count, argv.items};
+}
+
+Job* job_spawn(int size, char* const* arguments)
+{
+  if (!program_main || size > RANK_LIMIT - rank_count())
+    return NULL;
+  Command command = command_with(arguments);
+  Job* job = job_create(size, command.argc, command.argv);
+  free(command.argv);
   job_start(job);
   return job;
+}
+
+void job_set_command(Job* job, int number, int first, int size, char* const* arguments)
+{
+  Command given = command_with(arguments);
+  Command* command = NEW(Command);
+  *command = (Command){number, given.argc, copy_arguments(given.argc, given.argv)};
+  free(given.argv);
+  for (int i = first; i < first + size; i++)
+    rank_with_id(job->first_id + i)->command = command;
 }
 
 static bool is_running_file(const char* path)

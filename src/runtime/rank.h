@@ -13,12 +13,20 @@ typedef struct Job {
   struct World* world; /* belongs to src/mpi */
 } Job;
 
+/* What some ranks of a job were started with instead of its own arguments, by MPI_Comm_spawn_multiple. */
+typedef struct Command {
+  int number;
+  int argc;
+  char** argv;
+} Command;
+
 typedef struct Rank {
   int id; /* unique in the run, from 0 */
   bool ended;
   SimHost* host;
   SimTask* task;
   Job* job;
+  const Command* command; /* NULL if it has the job's */
   struct Process* process; /* belongs to src/mpi */
 } Rank;
 
@@ -31,6 +39,8 @@ Rank* rank_with_id(int id);
 /* Starts `size` more ranks of this program, placed after the existing ones. `arguments` are those after the
  * program's name and end with NULL. Returns NULL if this process cannot run `main` again. */
 Job* job_spawn(int size, char* const* arguments);
+/* Gives other arguments to `size` ranks, from the job's `first`, that have not run yet. */
+void job_set_command(Job* job, int number, int first, int size, char* const* arguments);
 /* Whether `command` names the program that is running. */
 bool job_runs_command(const char* command);
 /* How many ranks the hostfile or the platform has places for. */

@@ -9,8 +9,8 @@ static Topology* adjacency_new(int in_degree, int out_degree, bool weighted)
 {
   Topology* topology = topology_new(MPI_DIST_GRAPH, 2 * ((size_t)in_degree + (size_t)out_degree));
   topology->weighted = weighted;
-  topology->neighborhood = (Neighborhood){
-      topology->neighborhood.object, in_degree, out_degree, topology->numbers, topology->numbers + in_degree, false};
+  topology->neighborhood = (Neighborhood){topology->neighborhood.object, in_degree, out_degree, topology->numbers,
+                                          topology->numbers + in_degree, false};
   return topology;
 }
 

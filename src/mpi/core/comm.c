@@ -79,7 +79,7 @@ static bool builtin_attribute(UNUSED Object* object, int key, void** value)
       *value = &clock_is_global;
       return true;
     case MPI_APPNUM:
-      *value = &application;
+      *value = rank_current->command ? (void*)&rank_current->command->number : &application;
       return true;
     case MPI_LASTUSEDCODE:
       *value = error_last_used_code();
