@@ -21,3 +21,14 @@ function(orrery_library_part target)
   set_target_properties(${target} PROPERTIES C_VISIBILITY_PRESET hidden CXX_VISIBILITY_PRESET hidden
                                              VISIBILITY_INLINES_HIDDEN ON INTERPROCEDURAL_OPTIMIZATION ${ORRERY_LTO})
 endfunction()
+
+# Makes an MPI program of each C file in the current folder, as the target PREFIX_NAME.
+function(orrery_programs prefix)
+  file(GLOB programs CONFIGURE_DEPENDS *.c)
+  foreach(source IN LISTS programs)
+    get_filename_component(name "${source}" NAME_WE)
+    add_executable(${prefix}_${name} "${source}")
+    target_link_libraries(${prefix}_${name} PRIVATE mpi_abi m)
+    set_target_properties(${prefix}_${name} PROPERTIES OUTPUT_NAME ${name})
+  endforeach()
+endfunction()

@@ -1,6 +1,7 @@
 #include "bindings/handlers.h"
 
 #include "base/log.h"
+#include "bindings/diagnosis/calls.h"
 #include "bindings/handles.h"
 #include "mpi/core/comm.h"
 #include "mpi/core/error.h"
@@ -45,10 +46,9 @@ static NORETURN void fail_run(const Frame* frame, int code)
   const char* reason = error_reason(code);
   if (!reason && error_get_string(code, text, &length) == MPI_SUCCESS)
     reason = text;
-  if (error_name(code))
-    log_error("rank %d: %s failed with %s: %s", rank_current->id, frame_name(frame), error_name(code), reason);
-  else
-    log_error("rank %d: %s failed with error code %d: %s", rank_current->id, frame_name(frame), code, text);
+  char* place = describe_place(frame);
+  char* name = error_name(code) ? text_copy(error_name(code)) : text_format("error code %d", code);
+  log_error("rank %d: %s%s failed with %s: %s", rank_current->id, frame_name(frame), place, name, reason ? reason : "");
   run_end(RUN_FAILED, failure_status(code));
 }
 
@@ -89,6 +89,7 @@ int handler_call(Object* subject, int code)
 
 int abort_run(int status)
 {
-  log_error("rank %d called MPI_Abort with error code %d", rank_current->id, status);
+  log_error("rank %d called MPI_Abort%s with error code %d", rank_current->id, describe_place(process_current()->frame),
+            status);
   run_end(RUN_FAILED, status == 0 ? 0 : failure_status(status));
 }

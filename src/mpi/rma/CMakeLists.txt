@@ -1,0 +1,1 @@
+orrery_room(rma USES room_coll)

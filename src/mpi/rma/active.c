@@ -1,0 +1,163 @@
+#include "mpi/rma/active.h"
+
+#include "mpi/coll/charge.h"
+#include "mpi/rma/operation.h"
+#include "runtime/bench.h"
+
+static void explain_early_operations(UNUSED const void* win, Explanation* explanation)
+{
+  explanation_add(explanation, "a target of its operations has not called the fence that opens their epoch");
+}
+
+int win_fence(int assertion, Win* win)
+{
+  int error =
+      epoch_check_assert(win, assertion, MPI_MODE_NOSTORE | MPI_MODE_NOPUT | MPI_MODE_NOPRECEDE | MPI_MODE_NOSUCCEED);
+  if (!error && win->epoch != EPOCH_FENCE)
+    error = epoch_require_none(win);
+  if (!error && win->fence_used && assertion & MPI_MODE_NOPRECEDE)
+    error =
+        win_fail(win, NO_TARGET, MPI_ERR_RMA_SYNC, "MPI_MODE_NOPRECEDE was asserted, but operations precede the fence");
+  if (error)
+    return error;
+
+  win_await(win, &win->pending.remote, explain_early_operations);
+  win->fences++;
+  win->fence_used = false;
+  win->epoch = assertion & MPI_MODE_NOSUCCEED ? EPOCH_NONE : EPOCH_FENCE;
+  operations_admit_early(win);
+  /* A fence that only opens needs no barrier, since operations wait at a target that is late. Loads and stores cannot.
+   */
+  if (assertion & MPI_MODE_NOPRECEDE && win->body->flavor != MPI_WIN_FLAVOR_SHARED)
+    return MPI_SUCCESS;
+  return request_run(charge_barrier(win->comm), NULL);
+}
+
+static int rank_in_window(const Win* win, const Group* group, int index)
+{
+  return group_rank_of(win->comm->group, group_member(group, index));
+}
+
+static int check_members(const Win* win, const Group* group)
+{
+  for (int i = 0; i < group->size; i++)
+    if (rank_in_window(win, group, i) == MPI_UNDEFINED)
+      return win_fail(win, NO_TARGET, MPI_ERR_GROUP, "rank %d of the group is not in the window", i);
+  return MPI_SUCCESS;
+}
+
+static void post_arrived(const Notice* notice)
+{
+  Win* origin = notice->to;
+  Target* target = target_get(origin, notice->from->comm->rank);
+  if (++target->posts > 0)
+    return;
+  instr_partner_came_at(win_rank(origin), win_rank(notice->from), notice->sent_at);
+  win_count_down(origin, &origin->unposted);
+}
+
+int win_post(Group* origins, int assertion, Win* win)
+{
+  int error = epoch_check_assert(win, assertion, MPI_MODE_NOCHECK | MPI_MODE_NOSTORE | MPI_MODE_NOPUT);
+  if (!error && win->posted)
+    error = win_fail(win, NO_TARGET, MPI_ERR_RMA_SYNC, "MPI_Win_wait has not ended the epoch of the last MPI_Win_post");
+  if (error || (error = check_members(win, origins)))
+    return error;
+  win->posted = object_retain(origins);
+  win->incomplete += origins->size;
+  for (int i = 0; i < origins->size && !(assertion & MPI_MODE_NOCHECK); i++)
+    notice_send(win, win->body->members[rank_in_window(win, origins, i)], post_arrived, NULL);
+  return MPI_SUCCESS;
+}
+
+static void explain_start(const void* subject, Explanation* explanation)
+{
+  const Win* win = subject;
+  VECTOR(int) missing = {0};
+  for (int i = 0; i < win->started->size; i++)
+    if (target_find(win, rank_in_window(win, win->started, i))->posts < 0) {
+      VECTOR_PUSH(&missing, rank_in_window(win, win->started, i));
+      explanation->awaited_id = group_member(win->started, i);
+    }
+  explanation_add(explanation, "%s did not call MPI_Win_post for it", describe_ranks(missing.items, missing.count));
+  free(missing.items);
+}
+
+int win_start(Group* targets, int assertion, Win* win)
+{
+  int error = epoch_check_assert(win, assertion, MPI_MODE_NOCHECK);
+  if (error || (error = epoch_require_none(win)) || (error = check_members(win, targets)))
+    return error;
+  win->epoch = EPOCH_START;
+  win->started = object_retain(targets);
+  for (int i = 0; i < targets->size; i++) {
+    Target* target = target_get(win, rank_in_window(win, targets, i));
+    target->started = true;
+    if (!(assertion & MPI_MODE_NOCHECK) && --target->posts < 0)
+      win->unposted++;
+  }
+  win_await(win, &win->unposted, explain_start);
+  return MPI_SUCCESS;
+}
+
+void target_remote_done(Target* target)
+{
+  win_count_down(target->origin, &target->pending.remote);
+  win_count_down(target->origin, &target->origin->pending.remote);
+  for (; target->pending.remote == 0 && target->completions > 0; target->completions--) {
+    win_count_down(target->win, &target->win->incomplete);
+    process_notify(target->win->object.owner);
+  }
+  target_tidy(target);
+}
+
+static void completion_arrived(const Notice* notice)
+{
+  Target* target = notice->data;
+  instr_partner_came_at(win_rank(notice->to), win_rank(notice->from), notice->sent_at);
+  target->completions++;
+  target_remote_done(target);
+}
+
+int win_complete(Win* win)
+{
+  if (win->epoch != EPOCH_START)
+    return win_fail(win, NO_TARGET, MPI_ERR_RMA_SYNC, "MPI_Win_start has not been called");
+  for (int i = 0; i < win->started->size; i++) {
+    Target* target = target_find(win, rank_in_window(win, win->started, i));
+    target->started = false;
+    target->pending.remote++;
+    win->pending.remote++;
+    notice_send(win, target->win, completion_arrived, target);
+  }
+  win_await(win, &win->pending.local, NULL);
+  object_release(win->started);
+  win->started = NULL;
+  win->epoch = EPOCH_NONE;
+  return MPI_SUCCESS;
+}
+
+static void explain_wait(const void* subject, Explanation* explanation)
+{
+  const Win* win = subject;
+  explanation_add(explanation, "%d of the %d origins that it posted for did not call MPI_Win_complete", win->incomplete,
+                  win->posted->size);
+  if (win->incomplete == win->posted->size)
+    explanation->awaited_id = group_member(win->posted, 0);
+}
+
+int win_wait(Win* win, bool* done)
+{
+  if (!win->posted)
+    return win_fail(win, NO_TARGET, MPI_ERR_RMA_SYNC, "MPI_Win_post has not been called");
+  if (!done)
+    win_await(win, &win->incomplete, explain_wait);
+  else if (win->incomplete > 0)
+    process_poll();
+  if (done && !(*done = win->incomplete <= 0))
+    return MPI_SUCCESS;
+  bench_poll_reset();
+  object_release(win->posted);
+  win->posted = NULL;
+  return MPI_SUCCESS;
+}

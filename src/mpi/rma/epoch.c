@@ -1,0 +1,85 @@
+#include "mpi/rma/epoch.h"
+
+#include "base/pool.h"
+#include "mpi/p2p/message.h"
+#include "sim/network.h"
+
+static Pool targets = POOL_OF(Target), notices = POOL_OF(Notice);
+
+Target* target_find(const Win* origin, int rank)
+{
+  return map_get(&origin->targets, rank, 0);
+}
+
+Target* target_get(Win* origin, int rank)
+{
+  Target* target = target_find(origin, rank);
+  if (!target) {
+    *(target = pool_take(&targets)) = (Target){.origin = origin, .win = origin->body->members[rank], .rank = rank};
+    map_put(&origin->targets, rank, 0, target);
+  }
+  return target;
+}
+
+static void target_free(void* target)
+{
+  pool_give(&targets, target);
+}
+
+void target_tidy(Target* target)
+{
+  if (!target->pending.remote && !target->lock && !target->posts && !target->started &&
+      target->origin->awaited != &target->pending.local && target->origin->awaited != &target->pending.remote)
+    target_free(map_remove(&target->origin->targets, target->rank, 0));
+}
+
+void targets_clear(Win* origin)
+{
+  map_clear(&origin->targets, target_free);
+}
+
+void win_await(Win* win, int* count, void (*explain)(const void* win, Explanation* explanation))
+{
+  win->awaited = count;
+  while (*count > 0)
+    process_block(explain, win);
+  win->awaited = NULL;
+}
+
+int epoch_require_none(const Win* win)
+{
+  static const char* const open_epochs[] = {
+      [EPOCH_FENCE] = "MPI_Win_fence has not completed the operations since the last one",
+      [EPOCH_START] = "MPI_Win_complete has not ended the epoch of MPI_Win_start",
+      [EPOCH_LOCK] = "MPI_Win_unlock has not ended the epoch of MPI_Win_lock",
+      [EPOCH_LOCK_ALL] = "MPI_Win_unlock_all has not ended the epoch of MPI_Win_lock_all"};
+  if (win->epoch == EPOCH_NONE || (win->epoch == EPOCH_FENCE && !win->fence_used))
+    return MPI_SUCCESS;
+  return win_fail(win, NO_TARGET, MPI_ERR_RMA_SYNC, "%s", open_epochs[win->epoch]);
+}
+
+int epoch_check_assert(const Win* win, int assertion, int allowed)
+{
+  if ((assertion & ~allowed) == 0)
+    return MPI_SUCCESS;
+  return win_fail(win, NO_TARGET, MPI_ERR_ASSERT, "this call does not take the assertion %d", assertion & ~allowed);
+}
+
+static void notice_arrived(void* data)
+{
+  Notice* notice = data;
+  instr_link_end(notice->link);
+  notice->arrived(notice);
+  object_release(notice->from);
+  object_release(notice->to);
+  pool_give(&notices, notice);
+}
+
+void notice_send(Win* from, Win* to, void (*arrived)(const Notice* notice), void* data)
+{
+  Notice* notice = pool_take(&notices);
+  *notice = (Notice){
+      .from = object_retain(from), .to = object_retain(to), .sent_at = sim_now, .arrived = arrived, .data = data};
+  notice->link = instr_link_begin(LINK_INTERNAL, win_rank(from), win_rank(to), 0);
+  sim_transfer(win_rank(from)->host, win_rank(to)->host, ENVELOPE_BYTES, notice_arrived, notice);
+}

@@ -1,0 +1,55 @@
+/* What the three styles of synchronisation share: an origin's state for each target, waiting, and notices. */
+#pragma once
+
+#include "instr/events.h"
+#include "mpi/p2p/explanation.h"
+#include "mpi/rma/win.h"
+
+/* What an origin knows of one target. It exists only while there is something to know. */
+typedef struct Target {
+  Win* origin;
+  Win* win; /* the target's own part */
+  int rank;
+  Pending pending;
+  List atomics;      /* on their way, in the order they were issued */
+  struct Lock* lock; /* held or asked for */
+  int posts;         /* the target's MPI_Win_post calls that no start has used; -1 while a start waits for one */
+  bool started;
+  int completions; /* notices of MPI_Win_complete that have overtaken the operations before them */
+} Target;
+
+Target* target_find(const Win* origin, int rank);
+Target* target_get(Win* origin, int rank);
+/* Frees the state if nothing is left in it. */
+void target_tidy(Target* target);
+void targets_clear(Win* origin);
+
+/* Blocks until *count is 0. `explain` gets the window, and may be NULL where only transfers are awaited. */
+void win_await(Win* win, int* count, void (*explain)(const void* win, Explanation* explanation));
+
+static inline void win_count_down(Win* win, int* count)
+{
+  if (--*count == 0 && win->awaited == count)
+    sim_task_wake(win_rank(win)->task);
+}
+
+/* MPI_ERR_RMA_SYNC if an access epoch is open. A fence that no operation has followed has opened none. */
+int epoch_require_none(const Win* win);
+/* MPI_ERR_ASSERT if it has bits other than `allowed`. */
+int epoch_check_assert(const Win* win, int assertion, int allowed);
+static inline bool epoch_is_passive(const Win* win)
+{
+  return win->epoch == EPOCH_LOCK || win->epoch == EPOCH_LOCK_ALL;
+}
+
+/* A message without data between two parts of a window, which it keeps alive. */
+typedef struct Notice {
+  Win* from;
+  Win* to;
+  double sent_at;
+  void (*arrived)(const struct Notice* notice);
+  void* data;
+  TraceLink* link;
+} Notice;
+
+void notice_send(Win* from, Win* to, void (*arrived)(const Notice* notice), void* data);

@@ -1,0 +1,109 @@
+#include "mpi/rma/passive.h"
+
+#include "mpi/rma/lock.h"
+
+int require_lock(const Win* win, int rank)
+{
+  if (win->epoch == EPOCH_LOCK_ALL || (rank == ALL_TARGETS && win->epoch == EPOCH_LOCK))
+    return MPI_SUCCESS;
+  if (rank == ALL_TARGETS)
+    return win_fail(win, NO_TARGET, MPI_ERR_RMA_SYNC, "no target is locked");
+  const Target* target = target_find(win, rank);
+  return target && target->lock ? MPI_SUCCESS : win_fail(win, rank, MPI_ERR_RMA_SYNC, "the target is not locked");
+}
+
+/* A rank that flushes the same target again and again, with nothing to wait for, is spinning on its memory. */
+static void idle(Win* win, int rank)
+{
+  if (win->idle_time == sim_now && win->idle_target == rank)
+    process_poll();
+  win->idle_time = sim_now;
+  win->idle_target = rank;
+}
+
+static void await_operations(FlushDepth depth, int rank, Win* win)
+{
+  Target* target = rank == ALL_TARGETS ? NULL : target_find(win, rank);
+  Pending* pending = rank == ALL_TARGETS ? &win->pending : target ? &target->pending : NULL;
+  if (!pending || pending->remote == 0) {
+    idle(win, rank);
+    return;
+  }
+  win_await(win, depth == FLUSH_LOCAL ? &pending->local : &pending->remote, NULL);
+  if (target)
+    target_tidy(target);
+}
+
+int win_flush(FlushDepth depth, int rank, Win* win)
+{
+  if (rank == MPI_PROC_NULL)
+    return MPI_SUCCESS;
+  int error = require_lock(win, rank);
+  if (!error)
+    await_operations(depth, rank, win);
+  return error;
+}
+
+int win_lock(int lock_type, int rank, int assertion, Win* win)
+{
+  if (lock_type != MPI_LOCK_EXCLUSIVE && lock_type != MPI_LOCK_SHARED)
+    return win_fail(win, rank, MPI_ERR_LOCKTYPE, "%d is neither MPI_LOCK_EXCLUSIVE nor MPI_LOCK_SHARED", lock_type);
+  int error = epoch_check_assert(win, assertion, MPI_MODE_NOCHECK);
+  if (error || rank == MPI_PROC_NULL || (win->epoch != EPOCH_LOCK && (error = epoch_require_none(win))))
+    return error;
+  const Target* known = target_find(win, rank);
+  if (known && known->lock)
+    return win_fail(win, rank, MPI_ERR_RMA_SYNC, "the target is locked already");
+  SimLockMode mode = lock_type == MPI_LOCK_SHARED ? SIM_LOCK_SHARED : SIM_LOCK_EXCLUSIVE;
+  Lock* lock = lock_acquire(win, rank, mode, assertion & MPI_MODE_NOCHECK);
+  target_get(win, rank)->lock = lock;
+  win->epoch = EPOCH_LOCK;
+  win->locks++;
+  return MPI_SUCCESS;
+}
+
+int win_unlock(int rank, Win* win)
+{
+  if (rank == MPI_PROC_NULL)
+    return MPI_SUCCESS;
+  if (win->epoch == EPOCH_LOCK_ALL)
+    return win_fail(win, rank, MPI_ERR_RMA_SYNC, "the epoch of MPI_Win_lock_all ends with MPI_Win_unlock_all");
+  int error = win_flush(FLUSH_REMOTE, rank, win);
+  if (error)
+    return error;
+  Target* target = target_find(win, rank);
+  lock_release(target->lock);
+  target->lock = NULL;
+  target_tidy(target);
+  if (--win->locks == 0)
+    win->epoch = EPOCH_NONE;
+  return MPI_SUCCESS;
+}
+
+int win_lock_all(int assertion, Win* win)
+{
+  int error = epoch_check_assert(win, assertion, MPI_MODE_NOCHECK);
+  if (error || (error = epoch_require_none(win)))
+    return error;
+  win->lock_on_all = lock_acquire_all(win, assertion & MPI_MODE_NOCHECK);
+  win->epoch = EPOCH_LOCK_ALL;
+  return MPI_SUCCESS;
+}
+
+int win_unlock_all(Win* win)
+{
+  if (win->epoch != EPOCH_LOCK_ALL)
+    return win_fail(win, NO_TARGET, MPI_ERR_RMA_SYNC, "MPI_Win_lock_all has not been called");
+  await_operations(FLUSH_REMOTE, ALL_TARGETS, win);
+  lock_release(win->lock_on_all);
+  win->lock_on_all = NULL;
+  win->epoch = EPOCH_NONE;
+  return MPI_SUCCESS;
+}
+
+/* Memory is unified, so there is nothing to copy; but programs spin on this call while they watch their window. */
+int win_sync(UNUSED Win* win)
+{
+  process_poll();
+  return MPI_SUCCESS;
+}

@@ -1,0 +1,117 @@
+#include "mpi/rma/regions.h"
+
+#include "mpi/datatype/cursor.h"
+
+#include <search.h>
+
+/* Wide enough that no displacement, however wild, overflows. */
+typedef __int128 Position;
+
+typedef struct Span {
+  Position start;
+  Position end;
+} Span;
+
+/* Spans that overlap are equal, so that one search finds both a conflict and a container. */
+static int compare_spans(const void* left, const void* right)
+{
+  const Span *a = left, *b = right;
+  return a->end <= b->start ? -1 : a->start >= b->end;
+}
+
+static Span* find_region(const Win* win, Span span)
+{
+  Span** found = tfind(&span, &win->regions, compare_spans);
+  return found ? *found : NULL;
+}
+
+static int require_dynamic(const Win* win)
+{
+  if (win->body->flavor == MPI_WIN_FLAVOR_DYNAMIC)
+    return MPI_SUCCESS;
+  return win_fail(win, NO_TARGET, MPI_ERR_RMA_FLAVOR,
+                  "only a window from MPI_Win_create_dynamic takes attached memory");
+}
+
+int win_attach(Win* win, void* base, MPI_Aint size)
+{
+  Span span = {(intptr_t)base, (Position)(intptr_t)base + size};
+  if (require_dynamic(win))
+    return MPI_ERR_RMA_FLAVOR;
+  if (size == 0) {
+    win->empty_regions++;
+    return MPI_SUCCESS;
+  }
+  const Span* other = find_region(win, span);
+  if (other)
+    return win_fail(win, NO_TARGET, MPI_ERR_RMA_ATTACH, "the %lld bytes overlap %lld that are attached already",
+                    (long long)size, (long long)(other->end - other->start));
+  if (!tsearch(memory_copy(&span, sizeof span), &win->regions, compare_spans))
+    memory_exhausted(sizeof span);
+  return MPI_SUCCESS;
+}
+
+int win_detach(Win* win, const void* base)
+{
+  if (require_dynamic(win))
+    return MPI_ERR_RMA_FLAVOR;
+  Span* region = find_region(win, (Span){(intptr_t)base, (Position)(intptr_t)base + 1});
+  if (region && region->start == (intptr_t)base) {
+    tdelete(region, &win->regions, compare_spans);
+    free(region);
+  } else if (win->empty_regions > 0) {
+    win->empty_regions--;
+  } else {
+    return win_fail(win, NO_TARGET, MPI_ERR_BASE, "no attached memory starts at that address");
+  }
+  return MPI_SUCCESS;
+}
+
+void regions_clear(Win* win)
+{
+  tdestroy(win->regions, free);
+}
+
+/* It may run through several regions that touch. */
+static bool is_attached(const Win* win, Span span)
+{
+  for (const Span* region; (region = find_region(win, (Span){span.start, span.start + 1})); span.start = region->end)
+    if (region->end >= span.end)
+      return true;
+  return false;
+}
+
+/* A datatype may pick its pieces from regions that lie far apart. */
+static bool runs_are_attached(const Win* win, const Buffer* memory)
+{
+  Cursor cursor = cursor_at(memory->type, GRAIN_BYTES, 0, memory->size);
+  for (Run run; cursor_next(&cursor, &run);) {
+    Position start = (Position)(intptr_t)memory->base + run.offset;
+    if (!is_attached(win, (Span){start, start + run.size}))
+      return false;
+  }
+  return true;
+}
+
+int win_locate(const Win* origin, int rank, MPI_Aint displacement, MPI_Count count, Datatype* type, Buffer* memory)
+{
+  const Win* target = origin->body->members[rank];
+  bool dynamic = origin->body->flavor == MPI_WIN_FLAVOR_DYNAMIC;
+  if (displacement < 0 && !dynamic)
+    return win_fail(origin, rank, MPI_ERR_DISP, "the displacement %lld is negative", (long long)displacement);
+  Position offset = (Position)displacement * target->unit, reach = (Position)(count - 1) * type->extent;
+  Span span = {offset + type->true_lower_bound + MIN(reach, 0),
+               offset + type->true_lower_bound + type->true_extent + MAX(reach, 0)};
+  if ((Position)count * type->size > INT64_MAX)
+    return win_fail(origin, rank, MPI_ERR_COUNT, "%lld items hold more than 2^63 bytes", (long long)count);
+  *memory = buffer_of((char*)((uintptr_t)target->base + (uintptr_t)offset), count, type, win_rank(target));
+  if (memory->size == 0)
+    return MPI_SUCCESS;
+  if (dynamic && !is_attached(target, span) && !runs_are_attached(target, memory))
+    return win_fail(origin, rank, MPI_ERR_RMA_RANGE, "the %lld bytes at that address are not all attached",
+                    (long long)memory->size);
+  if (!dynamic && (span.start < 0 || span.end > target->size))
+    return win_fail(origin, rank, MPI_ERR_RMA_RANGE, "bytes %.0Lf to %.0Lf are not all inside its %lld bytes",
+                    (long double)span.start, (long double)(span.end - 1), (long long)target->size);
+  return MPI_SUCCESS;
+}

@@ -1,0 +1,13 @@
+/* Which memory a window exposes. */
+#pragma once
+
+#include "mpi/datatype/buffer.h"
+#include "mpi/rma/win.h"
+
+int win_attach(Win* win, void* base, MPI_Aint size);
+int win_detach(Win* win, const void* base);
+void regions_clear(Win* win);
+
+/* The memory of `count` items at a displacement in the window of `rank`, or MPI_ERR_RMA_RANGE if any of it is not
+ * exposed. */
+int win_locate(const Win* origin, int rank, MPI_Aint displacement, MPI_Count count, Datatype* type, Buffer* memory);
