@@ -4,6 +4,7 @@ project(Orrery VERSION 0.1.0 DESCRIPTION "A simulated MPI runtime" LANGUAGES C C
 option(ORRERY_LTO "Optimise across files when linking" ON)
 option(ORRERY_WERROR "Treat compiler warnings as errors" OFF)
 option(ORRERY_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(ORRERY_FORTRAN "Build the Fortran bindings, if gfortran is found" ON)
 option(ORRERY_TESTS "Build the tests" OFF)
 
 include(cmake/Settings.cmake)
@@ -13,6 +14,7 @@ include(cmake/Bindings.cmake)
 
 add_subdirectory(src)
 add_subdirectory(examples)
+add_subdirectory(packaging)
 if(ORRERY_TESTS)
   enable_testing()
   add_subdirectory(bench)

@@ -1,12 +1,15 @@
 # Runs the binding generator. Linking with mpi_values gives a target <mpi_values.h>: the constants, without handles.
 set(bindings "${PROJECT_SOURCE_DIR}/src/bindings")
 file(GLOB tables CONFIGURE_DEPENDS "${bindings}/api/*.api")
-file(GLOB inputs CONFIGURE_DEPENDS "${bindings}/api/*" "${bindings}/kinds/*" "${PROJECT_SOURCE_DIR}/tools/bindgen/*.py")
+file(GLOB inputs CONFIGURE_DEPENDS "${bindings}/api/*" "${bindings}/kinds/*" "${bindings}/fortran/*.in*"
+     "${bindings}/fortran/*.toml" "${PROJECT_SOURCE_DIR}/tools/bindgen/*.py")
 list(TRANSFORM tables REPLACE ".*/(.*)\\.api" "${PROJECT_BINARY_DIR}/generated/\\1_api.c" OUTPUT_VARIABLE ORRERY_ENTRY_POINTS)
+list(TRANSFORM ORRERY_ENTRY_POINTS REPLACE "_api\\.c$" "_fortran.c" OUTPUT_VARIABLE ORRERY_FORTRAN_ROUTINES)
 
 add_custom_command(
   OUTPUT generated/stamp
   BYPRODUCTS include/mpi.h generated/mpi_values.h generated/predefined_lists.h ${ORRERY_ENTRY_POINTS}
+             generated/mpif.h generated/modules.f90 ${ORRERY_FORTRAN_ROUTINES}
   COMMAND "${ORRERY_PYTHON}" -B -m bindgen "${bindings}" "${PROJECT_BINARY_DIR}"
   COMMAND "${CMAKE_COMMAND}" -E touch "${PROJECT_BINARY_DIR}/generated/stamp"
   WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}/tools"

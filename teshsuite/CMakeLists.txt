@@ -55,3 +55,10 @@ foreach(room IN LISTS rooms)
     orrery_unit_tests(${room})
   endif()
 endforeach()
+
+if(NOT TARGET bindings_fortran)
+  set_tests_properties(fortran/bindings PROPERTIES DISABLED ON)
+endif()
+if(ORRERY_SANITIZE) # these run tools and build systems that know nothing of the sanitizers' runtime
+  set_tests_properties(tools/debuggers install/builds PROPERTIES DISABLED ON)
+endif()

@@ -6,3 +6,8 @@ target_include_directories(room_bindings PUBLIC "${PROJECT_BINARY_DIR}/include")
 target_sources(room_bindings PRIVATE ${ORRERY_ENTRY_POINTS})
 set_source_files_properties(${ORRERY_ENTRY_POINTS} PROPERTIES GENERATED ON
                             COMPILE_OPTIONS "-Wno-unused-parameter;-Wno-unused-but-set-variable;-Wno-dangling-else")
+
+find_program(ORRERY_FORTRAN_COMPILER NAMES $ENV{FC} gfortran DOC "The gfortran that programs will be built with")
+if(ORRERY_FORTRAN AND ORRERY_FORTRAN_COMPILER)
+  add_subdirectory(fortran)
+endif()

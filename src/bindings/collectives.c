@@ -22,7 +22,7 @@ void root_in(Frame* frame, int root, const Comm* comm, const char* label)
     frame_fail(frame, MPI_ERR_ROOT, label, "%d is not one of the ranks 0 to %d", root, comm->peers->size - 1);
 }
 
-static int block_count(const Comm* comm, unsigned layout)
+int block_count(const Comm* comm, unsigned layout)
 {
   const Neighborhood* neighbors = (const Neighborhood*)comm->topology;
   return layout & SOURCES ? neighbors->in_degree : layout & DESTINATIONS ? neighbors->out_degree : comm->peers->size;

@@ -2,11 +2,10 @@
 #pragma once
 
 #include "bindings/datatypes.h"
+#include "bindings/layouts.h"
 #include "mpi/coll/collectives.h"
 
-/* For whom a buffer has blocks, and whether it may be MPI_IN_PLACE. */
-enum { ONE = 0, EACH = 1, SOURCES = 2, DESTINATIONS = 4, IN_PLACE = 8 };
-
+int block_count(const Comm* comm, unsigned layout);
 Comm* intracomm_in(Frame* frame, MPI_Comm handle, const char* label);
 Comm* topology_comm_in(Frame* frame, MPI_Comm handle, const char* label);
 void root_in(Frame* frame, int root, const Comm* comm, const char* label);

@@ -13,6 +13,16 @@ typedef struct ScratchBlock {
   alignas(16) char bytes[];
 } ScratchBlock;
 
+const void* frame_fortran_site;
+
+extern const char __start_orrery_fortran[] __attribute__((weak, visibility("hidden")));
+extern const char __stop_orrery_fortran[] __attribute__((weak, visibility("hidden")));
+
+static const void* user_site(const char* site)
+{
+  return site >= __start_orrery_fortran && site < __stop_orrery_fortran ? frame_fortran_site : site;
+}
+
 static COLD void enter_from_outside(const Call* call)
 {
   if (rank_current)
@@ -36,7 +46,7 @@ void frame_enter(Frame* frame, Call* call, unsigned traits, const intptr_t* argu
   Process* process = process_current();
   frame->call = call;
   frame->arguments = arguments;
-  frame->site = site;
+  frame->site = user_site(site);
   frame->process = process;
   frame->subject = NULL;
   frame->error = MPI_SUCCESS;

@@ -65,6 +65,9 @@ typedef struct Frame {
   alignas(16) char scratch[FRAME_SCRATCH_BYTES];
 } Frame;
 
+/* Where the latest Fortran routine returns to. It stands in for the site of a call that the routine makes. */
+extern const void* frame_fortran_site;
+
 void frame_enter(Frame* frame, Call* call, unsigned traits, const intptr_t* arguments, const void* site);
 /* Returns what the call should return. */
 int frame_leave(Frame* frame);

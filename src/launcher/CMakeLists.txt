@@ -13,11 +13,15 @@ endfunction()
 
 orrery_command(smpirun smpirun.c preload.c ../runtime/command_line.c)
 
-function(orrery_wrapper name language variable)
+function(orrery_wrapper name compiler variable)
   orrery_command(${name} wrapper.c)
-  target_compile_definitions(${name} PRIVATE COMPILER="${CMAKE_${language}_COMPILER}" COMPILER_VARIABLE="${variable}"
-                             FOR_FORTRAN=$<STREQUAL:${language},Fortran> SANITIZED=$<BOOL:${ORRERY_SANITIZE}>)
+  target_compile_definitions(${name} PRIVATE COMPILER="${compiler}" COMPILER_VARIABLE="${variable}"
+                             FOR_FORTRAN=$<STREQUAL:${variable},ORRERY_FC> SANITIZED=$<BOOL:${ORRERY_SANITIZE}>)
 endfunction()
 
-orrery_wrapper(smpicc C ORRERY_CC)
-orrery_wrapper(smpicxx CXX ORRERY_CXX)
+orrery_wrapper(smpicc "${CMAKE_C_COMPILER}" ORRERY_CC)
+orrery_wrapper(smpicxx "${CMAKE_CXX_COMPILER}" ORRERY_CXX)
+if(TARGET bindings_fortran)
+  orrery_wrapper(smpif90 "${ORRERY_FORTRAN_COMPILER}" ORRERY_FC)
+  orrery_wrapper(smpiff "${ORRERY_FORTRAN_COMPILER}" ORRERY_FC)
+endif()

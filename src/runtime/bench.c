@@ -169,14 +169,30 @@ void bench_settle(void)
   double owed = bench->owed;
   if (owed > 0) {
     bench->owed = 0;
+    bench->settled += owed;
     compute(owed);
   }
+}
+
+void bench_owe(double seconds)
+{
+  account()->owed += seconds;
+}
+
+double bench_charged(void)
+{
+  return account()->settled + account()->owed;
+}
+
+double bench_flops_of(double seconds)
+{
+  return on_host(seconds) * sim_host_speed(rank_current->host);
 }
 
 void bench_compute(double flops)
 {
   if (flops > 0)
-    account()->owed += flops / sim_host_speed(rank_current->host);
+    bench_owe(flops / sim_host_speed(rank_current->host));
   bench_settle();
   bench_poll_reset();
 }
@@ -209,10 +225,10 @@ void bench_poll_reset(void)
   account()->polled = 0;
 }
 
-/* The pause that a rank is due for reading `now` from the clock. */
-static double pause_for_reading(BenchAccount* bench, double now)
+/* The pause that a rank is due for reading the clock, `again` if it has done nothing since the last time. */
+static double pause_for_reading(BenchAccount* bench, bool again)
 {
-  if (now != bench->last_read) {
+  if (!again) {
     bench->repeated_reads = 0;
     bench->spun = 0;
   }
@@ -225,10 +241,8 @@ static double pause_for_reading(BenchAccount* bench, double now)
 double bench_read_clock(void)
 {
   BenchAccount* bench = account();
-  double settled = sim_now;
-  bool spinning = bench->last_read == settled && bench->owed < WORK_SECONDS;
+  double pause = pause_for_reading(bench, bench->last_read == sim_now && bench->owed < WORK_SECONDS);
   bench_settle();
-  double pause = pause_for_reading(bench, spinning ? settled : sim_now);
   if (pause > 0)
     sim_task_nap(pause);
   return bench->last_read = sim_now;
@@ -239,6 +253,6 @@ double bench_estimate_clock(void)
   BenchAccount* bench = account();
   if (measured.flag)
     return sim_now + bench->owed + on_host(1e-9 * (double)(nanoseconds(CLOCK_MONOTONIC) - stretch_start));
-  bench->owed += pause_for_reading(bench, sim_now + bench->owed);
+  bench->owed += pause_for_reading(bench, bench->last_read == sim_now + bench->owed);
   return bench->last_read = sim_now + bench->owed;
 }

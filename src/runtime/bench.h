@@ -23,6 +23,8 @@ double bench_read_clock(void);
 /* Blocks the running rank while its host does `flops` of work, or while it sleeps. Both settle first. */
 void bench_compute(double flops);
 void bench_sleep(double seconds);
+/* The work that code stands for if it takes that long on the real machine. */
+double bench_flops_of(double seconds);
 
 /* The rest is for src/runtime. */
 
@@ -30,6 +32,7 @@ typedef struct BenchAccount {
   int depth;          /* of calls into Orrery; user code runs at 0 */
   int error_number;   /* errno, as user code left it */
   double owed;        /* seconds of one core of the rank's host */
+  double settled;     /* the same, for what it owed before */
   double polled;      /* seconds of pauses since the rank last did something else */
   double last_read;   /* of the clock */
   double spun;        /* seconds of pauses since the clock last moved for another reason */
@@ -47,6 +50,9 @@ void bench_open(BenchAccount* bench);
 /* Call once, on the thread that the ranks will run on, when the options are known. */
 void bench_prepare(void);
 bool bench_measures(void);
+/* Adds to what the running rank owes, and tells all that it has owed so far. */
+void bench_owe(double seconds);
+double bench_charged(void);
 /* The running rank's time if its host were its alone. Never blocks, so any thread in user code may call it. */
 double bench_estimate_clock(void);
 /* Seconds on the real machine's monotonic clock. */

@@ -26,7 +26,7 @@ typedef struct Rank {
   SimHost* host;
   SimTask* task;
   Job* job;
-  const Command* command; /* NULL if it has the job's */
+  const Command* command;  /* NULL if it has the job's */
   struct Process* process; /* belongs to src/mpi */
 } Rank;
 

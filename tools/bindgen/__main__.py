@@ -4,8 +4,11 @@ import sys
 from pathlib import Path
 
 from .entry_points import entry_points
+from .fortran_model import Roles
+from .fortran_modules import modules, mpif_header
+from .fortran_routines import fortran_routines
 from .header import constant_lists, mpi_header, values_header
-from .model import TableError
+from .model import Constants, Table, TableError
 from .reader import Vocabulary, read_constants, read_table
 
 
@@ -14,6 +17,17 @@ def write(path: Path, text: str) -> None:
     if not path.exists() or path.read_text() != text:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(text)
+
+
+def generate_fortran(folder: Path, generated: Path, constants: Constants, tables: list[Table]) -> None:
+    roles = Roles(folder / "roles.toml", constants)
+    routines = []
+    for table in tables:
+        own = roles.routines(table)
+        write(generated / f"{table.name}_fortran.c", fortran_routines(table, own))
+        routines += own
+    write(generated / "mpif.h", mpif_header(folder, constants, routines))
+    write(generated / "modules.f90", modules(folder, constants, routines))
 
 
 def generate(bindings: Path, build: Path) -> None:
@@ -26,6 +40,7 @@ def generate(bindings: Path, build: Path) -> None:
     write(build / "generated/predefined_lists.h", constant_lists(constants))
     for table in tables:
         write(build / f"generated/{table.name}_api.c", entry_points(table))
+    generate_fortran(bindings / "fortran", build / "generated", constants, tables)
 
 
 if __name__ == "__main__":

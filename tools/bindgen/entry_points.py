@@ -53,7 +53,7 @@ class EntryPoint:
 
     def description(self) -> str:
         function = self.function
-        traits = " | ".join(f"CALL_{trait.upper()}" for trait in sorted(function.traits - {"small"})) or "0"
+        traits = " | ".join(f"CALL_{trait.upper()}" for trait in sorted(function.traits - {"small", "legacy", "c_only"})) or "0"
         shown = "".join(f'{{"{parameter.name}", {parameter.kind.shown}}}, ' for parameter in self.shown)
         return (f"static const Shown shown[] = {{{shown}{{0}}}};\n  "
                 f'static Call call = {{{{"PMPI_{function.name}", CATEGORY_{function.category.upper()}, 0}}, shown}};\n  '

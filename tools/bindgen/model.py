@@ -31,6 +31,7 @@ class Kind:
     after: str = ""  # a statement for when the delegate has succeeded
     always: str = ""  # a statement for when the delegate has run, with whatever outcome
     size: str = ""  # the bytes that it adds to the trace
+    fortran: str = ""  # its role in Fortran, if the C declaration does not imply it
     shown: str = ""  # how a report of a stuck rank prints it
 
 

@@ -1,0 +1,169 @@
+#include "base/log.h"
+#include "bindings/fortran/call.h"
+
+#include <string.h>
+
+enum { MOST_DIMENSIONS = 15 };
+
+/* gfortran's array descriptor, unchanged since GCC 8. */
+struct Descriptor {
+  char* start;
+  size_t offset;
+  size_t element_size;
+  int version;
+  signed char rank;
+  signed char type;
+  short attribute;
+  ptrdiff_t span; /* the bytes in a stride of 1 */
+  struct {
+    ptrdiff_t stride;
+    ptrdiff_t lower;
+    ptrdiff_t upper;
+  } dimensions[];
+};
+
+static ptrdiff_t extent_of(const Descriptor* section, int dimension)
+{
+  return section->dimensions[dimension].upper - section->dimensions[dimension].lower + 1;
+}
+
+static ptrdiff_t step_of(const Descriptor* section, int dimension)
+{
+  return section->dimensions[dimension].stride * section->span;
+}
+
+/* An array of assumed size, which is contiguous, has a negative last extent. */
+static bool is_contiguous(const Descriptor* section)
+{
+  bool has_gaps = false;
+  ptrdiff_t size = (ptrdiff_t)section->element_size;
+  for (int i = 0; i < section->rank; i++) {
+    if (extent_of(section, i) <= 0)
+      return true;
+    has_gaps = has_gaps || (extent_of(section, i) > 1 && step_of(section, i) != size);
+    size *= extent_of(section, i);
+  }
+  return !has_gaps;
+}
+
+static size_t size_of(const Descriptor* section)
+{
+  size_t size = section->element_size;
+  for (int i = 0; i < section->rank; i++)
+    size *= extent_of(section, i);
+  return size;
+}
+
+void* fortran_section_start(const Descriptor* section)
+{
+  return section->start;
+}
+
+/* Moves the part at `start` that has `rank` dimensions, and returns the packed position after it. */
+static char* move(const Descriptor* section, int rank, char* start, char* packed, bool packing)
+{
+  if (rank == 0) {
+    memcpy(packing ? packed : start, packing ? start : packed, section->element_size);
+    return packed + section->element_size;
+  }
+  for (ptrdiff_t i = 0; i < extent_of(section, rank - 1); i++)
+    packed = move(section, rank - 1, start + i * step_of(section, rank - 1), packed, packing);
+  return packed;
+}
+
+static void unpack(const FortranStep* step)
+{
+  const Descriptor* section = step->fortran;
+  move(section, section->rank, section->start, (char*)step->c, false);
+}
+
+void* fortran_section_copy(FortranCall* call, Descriptor* section, bool writable)
+{
+  if (is_contiguous(section))
+    return section->start;
+  char* packed = fortran_step(call, size_of(section), writable ? unpack : NULL, section, 0);
+  move(section, section->rank, section->start, packed, true);
+  return packed;
+}
+
+void* fortran_section_contiguous(const Descriptor* section, const char* routine)
+{
+  if (!is_contiguous(section))
+    log_fatal("%s cannot take this array section, which has gaps; pass a contiguous array", routine);
+  return section->start;
+}
+
+/* The first `items` of a section: some whole slices along its last dimension, then some along the one before in the
+ * next slice, and so on down to the items in one element. */
+static MPI_Datatype describe(const Descriptor* section, MPI_Count items, MPI_Datatype item, MPI_Count item_size)
+{
+  int levels = section->rank + 1;
+  MPI_Datatype slices[MOST_DIMENSIONS + 1] = {item};
+  MPI_Count slice_items[MOST_DIMENSIONS + 1] = {1};
+  MPI_Count steps[MOST_DIMENSIONS + 1] = {item_size};
+  for (int i = 1; i < levels; i++) {
+    MPI_Count count = i == 1 ? (MPI_Count)section->element_size / item_size : extent_of(section, i - 2);
+    PMPI_Type_create_hvector_c(count, 1, steps[i - 1], slices[i - 1], &slices[i]);
+    slice_items[i] = count * slice_items[i - 1];
+    steps[i] = step_of(section, i - 1);
+  }
+  MPI_Datatype parts[MOST_DIMENSIONS + 1];
+  MPI_Aint places[MOST_DIMENSIONS + 2] = {0};
+  int ones[MOST_DIMENSIONS + 1];
+  for (int part = 0, i = levels - 1; i >= 0; part++, i--) {
+    MPI_Count count = items / slice_items[i];
+    items %= slice_items[i];
+    PMPI_Type_create_hvector_c(count, 1, steps[i], slices[i], &parts[part]);
+    places[part + 1] = places[part] + count * steps[i];
+    ones[part] = 1;
+  }
+  MPI_Datatype whole;
+  PMPI_Type_create_struct(levels, ones, places, parts, &whole);
+  PMPI_Type_commit(&whole);
+  for (int i = 0; i < levels; i++) {
+    PMPI_Type_free(&parts[i]);
+    if (i > 0)
+      PMPI_Type_free(&slices[i]);
+  }
+  return whole;
+}
+
+static void free_type(const FortranStep* step)
+{
+  PMPI_Type_free(&(MPI_Datatype){fortran_handle((const int*)step->c)});
+}
+
+void* fortran_section_type(FortranCall* call, const Descriptor* section, void** count, MPI_Count items, void** datatype,
+                           const char* routine)
+{
+  static MPI_Count one = 1;
+  MPI_Datatype item = fortran_handle(*datatype);
+  MPI_Count lower;
+  MPI_Count extent;
+  if (is_contiguous(section) || items <= 0 || PMPI_Type_get_extent_c(item, &lower, &extent) != MPI_SUCCESS)
+    return section->start;
+  if (lower != 0 || extent <= 0 || section->element_size % extent != 0 || (size_t)items > size_of(section) / extent)
+    log_fatal("%s got an array section with gaps, which needs a datatype that divides its elements and a count that "
+              "fits in it",
+              routine);
+  int* described = fortran_step(call, sizeof(int), free_type, NULL, 0);
+  *described = PMPI_Type_toint(describe(section, items, item, extent));
+  *count = &one;
+  *datatype = described;
+  return section->start;
+}
+
+static void size_of_element(const Descriptor* section, int* size, int* ierror)
+{
+  *size = (int)section->element_size;
+  if (ierror)
+    *ierror = MPI_SUCCESS;
+}
+
+/* The compiler cannot see that it does nothing, which is all that it is for. */
+static void sync_register(UNUSED void* buffer) {}
+
+FORTRAN_NAME(mpi_sizeof_, size_of_element);
+FORTRAN_PROFILED_NAME(pmpi_sizeof_, size_of_element);
+FORTRAN_MANGLINGS(FORTRAN_NAME, mpi_f_sync_reg, MPI_F_SYNC_REG, sync_register);
+FORTRAN_MANGLINGS(FORTRAN_PROFILED_NAME, pmpi_f_sync_reg, PMPI_F_SYNC_REG, sync_register);

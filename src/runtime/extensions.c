@@ -1,0 +1,116 @@
+#include "runtime/extensions.h"
+
+#include "base/map.h"
+#include "base/memory.h"
+#include "runtime/bench.h"
+#include "runtime/rank.h"
+
+#include <math.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+/* The real memory behind all folded blocks. A block takes one of the process's mappings for each repeat of it. */
+enum { FOLD_BYTES = 16 << 20 };
+
+/* Ranks that ask for the same size get the same addresses, so that mappings and page tables do not grow with ranks. The
+ * blocks that one rank holds at a time are distinct, as MPI demands of its buffers. */
+typedef struct Block {
+  char* start;
+  size_t size;
+  size_t ordinal;
+  int holders;
+} Block;
+
+static Map blocks;   /* by size and ordinal */
+static Map holdings; /* by rank and address */
+
+static char* map_folded(size_t size)
+{
+  static int fold = -1;
+  if (fold < 0 && ((fold = memfd_create("orrery-fold", MFD_CLOEXEC)) < 0 || ftruncate(fold, FOLD_BYTES) != 0))
+    memory_exhausted(FOLD_BYTES);
+  char* start = mmap(NULL, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  for (size_t offset = 0; offset < size; offset += FOLD_BYTES)
+    if (start == MAP_FAILED || mmap(start + offset, MIN(size - offset, FOLD_BYTES), PROT_READ | PROT_WRITE,
+                                    MAP_SHARED | MAP_FIXED, fold, 0) == MAP_FAILED)
+      memory_exhausted(size);
+  return start;
+}
+
+void* folded_allocate(size_t size)
+{
+  size = MAX(size, 1);
+  size_t ordinal = 0;
+  Block* block;
+  while ((block = map_get(&blocks, size, ordinal)) && map_get(&holdings, rank_current->id, (uintptr_t)block->start))
+    ordinal++;
+  if (!block) {
+    block = memory_copy(&(Block){map_folded(size), size, ordinal, 0}, sizeof *block);
+    map_put(&blocks, size, ordinal, block);
+  }
+  block->holders++;
+  map_put(&holdings, rank_current->id, (uintptr_t)block->start, block);
+  return block->start;
+}
+
+bool folded_release(void* start)
+{
+  Block* block = map_remove(&holdings, rank_current->id, (uintptr_t)start);
+  if (!block)
+    return false;
+  if (--block->holders == 0) {
+    munmap(block->start, block->size);
+    free(map_remove(&blocks, block->size, block->ordinal));
+  }
+  return true;
+}
+
+typedef struct Samples {
+  int count;
+  double sum;
+  double sum_of_squares;
+  bool is_timing; /* these two are of one rank, even for a pooled loop */
+  double charged_before;
+} Samples;
+
+static Samples* samples_of(uint64_t loop, bool pooled)
+{
+  static Map loops; /* by loop and rank */
+  uint64_t owner = pooled ? UINT64_MAX : (uint64_t)rank_current->id;
+  Samples* samples = map_get(&loops, loop, owner);
+  if (!samples)
+    map_put(&loops, loop, owner, samples = NEW(Samples));
+  return samples;
+}
+
+static bool are_enough(const Samples* samples, int wanted, double precision)
+{
+  if (samples->count < 2)
+    return samples->count == 1 && wanted == 1;
+  double mean = samples->sum / samples->count;
+  double variance = MAX(samples->sum_of_squares / samples->count - mean * mean, 0);
+  return (wanted > 0 && samples->count >= wanted) || sqrt(variance / samples->count) < precision * mean;
+}
+
+bool sample_begin(uint64_t loop, bool pooled, int wanted, double precision)
+{
+  const Samples* samples = samples_of(loop, pooled);
+  Samples* own = samples_of(loop, false);
+  own->is_timing = !are_enough(samples, wanted, precision);
+  own->charged_before = bench_charged();
+  if (!own->is_timing)
+    bench_owe(samples->sum / samples->count);
+  return own->is_timing;
+}
+
+void sample_end(uint64_t loop, bool pooled)
+{
+  const Samples* own = samples_of(loop, false);
+  if (!own->is_timing)
+    return;
+  Samples* samples = samples_of(loop, pooled);
+  double seconds = bench_charged() - own->charged_before;
+  samples->count++;
+  samples->sum += seconds;
+  samples->sum_of_squares += seconds * seconds;
+}

@@ -1,0 +1,21 @@
+# A user's project, which finds Orrery as any MPI and as a package of its own.
+cmake_minimum_required(VERSION 3.18)
+project(User LANGUAGES ${LANGUAGES})
+enable_testing()
+
+find_package(MPI REQUIRED)
+foreach(language IN LISTS LANGUAGES)
+  string(REPLACE "CXX" "cpp" suffix ${language})
+  string(REPLACE "C" "c" suffix ${suffix})
+  string(REPLACE "Fortran" "f90" suffix ${suffix})
+  add_executable(in_${suffix} size.${suffix})
+  target_link_libraries(in_${suffix} MPI::MPI_${language})
+  add_test(NAME ${language} COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 3 $<TARGET_FILE:in_${suffix}>)
+  set_tests_properties(${language} PROPERTIES PASS_REGULAR_EXPRESSION "3 ranks")
+endforeach()
+
+find_package(Orrery 0.1 REQUIRED)
+add_executable(by_package size.c)
+target_link_libraries(by_package Orrery::mpi)
+add_test(NAME package COMMAND Orrery::smpirun -np 3 $<TARGET_FILE:by_package>)
+set_tests_properties(package PROPERTIES PASS_REGULAR_EXPRESSION "3 ranks")

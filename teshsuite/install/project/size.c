@@ -1,0 +1,14 @@
+#include <mpi.h>
+#include <stdio.h>
+
+int main(void)
+{
+  int rank;
+  int size;
+  MPI_Init(NULL, NULL);
+  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+  MPI_Comm_size(MPI_COMM_WORLD, &size);
+  if (rank == 0)
+    printf("%d ranks\n", size);
+  return MPI_Finalize();
+}

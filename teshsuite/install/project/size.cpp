@@ -1,0 +1,1 @@
+#include "size.c" // NOLINT(bugprone-suspicious-include): the same program, as C++

@@ -1,0 +1,10 @@
+program count_ranks
+  use mpi_f08
+  implicit none
+  integer :: size
+
+  call MPI_Init()
+  call MPI_Comm_size(MPI_COMM_WORLD, size)
+  print '(i0, " ranks")', size
+  call MPI_Finalize()
+end program

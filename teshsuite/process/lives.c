@@ -1,0 +1,156 @@
+/* How ranks print, read and end. argv[1] names the case. */
+#include "check.h"
+
+#include <err.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+static int rank;
+
+static void lines(void)
+{
+  for (int piece = 0; piece < 3; piece++) {
+    printf("%d", rank);
+    fflush(stdout);
+    fprintf(stderr, "%c", 'a' + rank);
+    MPI_Barrier(MPI_COMM_WORLD);
+  }
+  sleep(rank);
+  CHECK(write(STDOUT_FILENO, "\n", 1) == 1);
+  fputc('\n', stderr);
+}
+
+static void input(void)
+{
+  for (int turn = 0; turn < 2; turn++) {
+    int number = -1;
+    MPI_Barrier(MPI_COMM_WORLD);
+    CHECK(scanf("%d", &number) == (rank == 0 ? 1 : EOF));
+    if (rank == 0)
+      printf("read %d\n", number);
+  }
+}
+
+static void redirect(void)
+{
+  char word[16] = "";
+  if (rank == 1)
+    CHECK(freopen("one.txt", "w", stdout) && freopen("word.txt", "r", stdin));
+  if (rank == 2)
+    fclose(stdout);
+  MPI_Barrier(MPI_COMM_WORLD);
+  CHECK(scanf("%15s", word) == (rank == 1 ? 1 : EOF));
+  if (rank != 2)
+    printf("rank %d has \"%s\"\n", rank, word);
+}
+
+static void farewell(void)
+{
+  printf("rank %d ends at %.0f\n", rank, (double)clock() / CLOCKS_PER_SEC);
+}
+
+static void exits(void)
+{
+  atexit(farewell);
+  MPI_Finalize();
+  sleep(rank);
+  if (rank == 1)
+    exit(5);
+  if (rank == 2)
+    _exit(6);
+  if (rank == 3)
+    errx(7, "gives up");
+  exit(0);
+}
+
+static void forks(void)
+{
+  static int inherited;
+  inherited = 10 + rank;
+  MPI_Barrier(MPI_COMM_WORLD);
+  pid_t child = fork();
+  if (child == 0)
+    exit(inherited++);
+  int status;
+  CHECK(waitpid(child, &status, 0) == child && WEXITSTATUS(status) == 10 + rank && inherited == 10 + rank);
+}
+
+static void large_array(void)
+{
+  static char array[300 << 20];
+  for (int turn = 0; turn < 1000; turn++) {
+    array[(size_t)turn % 3 << 27] += (char)(turn < 3 ? rank + 1 : 0);
+    MPI_Barrier(MPI_COMM_WORLD);
+  }
+  MPI_Bcast(array, 1, MPI_CHAR, 2, MPI_COMM_WORLD);
+  CHECK(array[0] == 3 && array[1 << 28] == rank + 1);
+}
+
+static int descend(int depth)
+{
+  volatile char frame[1000] = {(char)depth};
+  return depth ? descend(depth - 1) + frame[0] : 0;
+}
+
+static void deep_stack(void)
+{
+  if (rank == 1)
+    descend(20000);
+}
+
+static void crash(void)
+{
+  printf("rank %d was here", rank);
+  MPI_Barrier(MPI_COMM_WORLD);
+  if (rank == 1)
+    raise(SIGSEGV); /* the line of the crash */
+  sleep(1);
+}
+
+static void interrupt(void)
+{
+  if (rank == 0)
+    raise(SIGINT);
+  for (;;)
+    sleep(1);
+}
+
+static void interrupt_computing(void)
+{
+  raise(SIGINT);
+  for (volatile unsigned turn = 0;; turn++)
+    continue;
+}
+
+static void endless(void)
+{
+  for (int found = 0; !found;)
+    MPI_Iprobe(0, 0, MPI_COMM_WORLD, &found, MPI_STATUS_IGNORE);
+}
+
+static void deadlock(void)
+{
+  MPI_Recv(NULL, 0, MPI_INT, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+}
+
+int main(int argc, char** argv)
+{
+  static const struct {
+    const char* name;
+    void (*run)(void);
+  } cases[] = {{"lines", lines},     {"input", input},       {"redirect", redirect},
+               {"exits", exits},     {"forks", forks},       {"large-array", large_array},
+               {"deep", deep_stack}, {"crash", crash},       {"interrupt", interrupt},
+               {"endless", endless}, {"deadlock", deadlock}, {"interrupt-computing", interrupt_computing}};
+  MPI_Init(&argc, &argv);
+  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+  size_t chosen = 0;
+  while (strcmp(cases[chosen].name, argv[1]) != 0)
+    CHECK(++chosen < sizeof cases / sizeof *cases);
+  cases[chosen].run();
+  MPI_Finalize();
+}
