@@ -18,6 +18,8 @@
       <prop id="storage/read-bandwidth" value="6GBps"/>
       <prop id="storage/write-bandwidth" value="4GBps"/>
       <prop id="storage/latency" value="50us"/>
+      <prop id="storage/metadata-time" value="50us"/>
+      <prop id="storage/lock-time" value="300us"/>
     </cluster>
   </zone>
 </platform>

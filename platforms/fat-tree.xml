@@ -17,6 +17,9 @@
       <prop id="storage/servers" value="256-271"/>
       <prop id="storage/read-bandwidth" value="3GBps"/>
       <prop id="storage/write-bandwidth" value="2GBps"/>
+      <prop id="storage/latency" value="100us"/>
+      <prop id="storage/metadata-time" value="50us"/>
+      <prop id="storage/lock-time" value="300us"/>
     </cluster>
   </zone>
 </platform>

@@ -13,7 +13,7 @@
   </config>
   <zone id="world" routing="Full">
     <cluster id="machine" prefix="node-" suffix="" radical="0-264" speed="20Gf" core="32"
-             bw="100Gbps" lat="0.6us" sharing_policy="SPLITDUPLEX">
+             bw="100Gbps" lat="0.6us" sharing_policy="SPLITDUPLEX" loopback_bw="10GBps" loopback_lat="0.2us">
       <prop id="storage/mount" value="/scratch"/>
       <prop id="storage/servers" value="256-263"/>
       <prop id="storage/metadata-server" value="node-264"/>

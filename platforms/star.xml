@@ -12,11 +12,14 @@
   </config>
   <zone id="world" routing="Full">
     <cluster id="star" prefix="node-" suffix="" radical="0-67" speed="10Gf" core="16"
-             bw="100Gbps" lat="0.6us" sharing_policy="SPLITDUPLEX">
+             bw="100Gbps" lat="0.6us" sharing_policy="SPLITDUPLEX" loopback_bw="10GBps" loopback_lat="0.2us">
       <prop id="storage/servers" value="64-67"/>
       <prop id="storage/targets" value="2"/>
       <prop id="storage/read-bandwidth" value="2GBps"/>
       <prop id="storage/write-bandwidth" value="1.5GBps"/>
+      <prop id="storage/latency" value="100us"/>
+      <prop id="storage/metadata-time" value="50us"/>
+      <prop id="storage/lock-time" value="300us"/>
     </cluster>
   </zone>
 </platform>

@@ -17,6 +17,9 @@
       <prop id="storage/servers" value="256-319"/>
       <prop id="storage/read-bandwidth" value="400MBps"/>
       <prop id="storage/write-bandwidth" value="300MBps"/>
+      <prop id="storage/latency" value="500us"/>
+      <prop id="storage/metadata-time" value="50us"/>
+      <prop id="storage/lock-time" value="300us"/>
     </cluster>
   </zone>
 </platform>

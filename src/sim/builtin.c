@@ -16,11 +16,14 @@ char* builtin_platform(int compute_hosts)
       "<prop id='smpi/async-small-thresh' value='65536'/>"
       "</config>"
       "<cluster id='cluster' prefix='node-' suffix='' radical='0-%d' speed='10Gf' core='16' bw='100Gbps' lat='0.6us'"
-      " sharing_policy='SPLITDUPLEX'>"
+      " sharing_policy='SPLITDUPLEX' loopback_bw='10GBps' loopback_lat='0.2us'>"
       "<prop id='storage/servers' value='%d-%d'/>"
       "<prop id='storage/targets' value='2'/>"
       "<prop id='storage/read-bandwidth' value='2GBps'/>"
       "<prop id='storage/write-bandwidth' value='1.5GBps'/>"
+      "<prop id='storage/latency' value='100us'/>"
+      "<prop id='storage/metadata-time' value='50us'/>"
+      "<prop id='storage/lock-time' value='300us'/>"
       "</cluster>"
       "</platform>",
       last, compute_hosts, last);

@@ -2,6 +2,7 @@
 
 #include "base/log.h"
 #include "base/units.h"
+#include "sim/topology.h"
 
 #include <errno.h>
 #include <libxml/parser.h>
@@ -17,17 +18,31 @@ typedef struct Reader {
   double host_count;
 } Reader;
 
-/* Attributes that hold a rate, which SimGrid would divide by. */
+/* Attributes that SimGrid would take and then compute nonsense from. A cluster without a backbone may give it 0. */
 static const struct {
   const char* name;
   Unit unit;
-} rates[] = {{"bandwidth", UNIT_BYTES_PER_SECOND},
-             {"bw", UNIT_BYTES_PER_SECOND},
-             {"bw_in", UNIT_BYTES_PER_SECOND},
-             {"bw_out", UNIT_BYTES_PER_SECOND},
-             {"read_bw", UNIT_BYTES_PER_SECOND},
-             {"write_bw", UNIT_BYTES_PER_SECOND},
-             {"speed", UNIT_FLOPS}};
+  bool may_be_zero;
+} quantities[] = {{"bandwidth", UNIT_BYTES_PER_SECOND, false},
+                  {"bw", UNIT_BYTES_PER_SECOND, false},
+                  {"bw_in", UNIT_BYTES_PER_SECOND, false},
+                  {"bw_out", UNIT_BYTES_PER_SECOND, false},
+                  {"read_bw", UNIT_BYTES_PER_SECOND, false},
+                  {"write_bw", UNIT_BYTES_PER_SECOND, false},
+                  {"bb_bw", UNIT_BYTES_PER_SECOND, true},
+                  {"loopback_bw", UNIT_BYTES_PER_SECOND, true},
+                  {"limiter_link", UNIT_BYTES_PER_SECOND, true},
+                  {"latency", UNIT_SECONDS, true},
+                  {"lat", UNIT_SECONDS, true},
+                  {"bb_lat", UNIT_SECONDS, true},
+                  {"loopback_lat", UNIT_SECONDS, true},
+                  {"speed", UNIT_FLOPS, false}};
+
+/* Those of SimGrid's DTD that may stand below <platform>, between spaces. */
+static const char known_elements[] =
+    " AS ASroute backbone bypassASroute bypassRoute bypassZoneRoute cabinet cluster disk "
+    "host host_link include link link_ctn model_prop mount peer prop random route router storage storage_type trace "
+    "trace_connect zone zoneRoute ";
 
 static NORETURN PRINTF_LIKE(3) void refuse(const Reader* reader, const xmlNode* node, const char* format, ...)
 {
@@ -87,21 +102,20 @@ static void check_host_count(const Reader* reader, const xmlNode* node, double c
     refuse(reader, node, "the platform has more than the limit of %d hosts", PLATFORM_HOST_LIMIT);
 }
 
-/* How many hosts a topology's parameters ask for: "4,4,2" of a torus, the second field of a fat tree's
- * "2;16,8;1,4;1,1", and the first of each pair in a dragonfly's "4,1;2,1;4,1;4". */
-static double count_topology(const char* topology, const char* parameters)
+static double count_topology(const Reader* reader, const xmlNode* node, const char* topology, double named)
 {
-  bool fat_tree = strcmp(topology, "FAT_TREE") == 0;
-  const char* separators = strcmp(topology, "DRAGONFLY") == 0 ? ";" : ",;";
-  const char* field = fat_tree ? strchrnul(parameters, ';') : parameters;
-  double count = 1;
-  for (field += *field == ';'; *field; field += *field != '\0') {
-    count *= strtod(field, NULL);
-    field += strcspn(field, separators);
-    if (fat_tree && *field == ';')
-      break;
-  }
-  return count;
+  char* parameters = attribute(node, "topo_parameters");
+  TopologySize size = topology_measure(topology, parameters);
+  if (size.fault)
+    refuse(reader, node, "topology=\"%s\" topo_parameters=\"%s\": %s", topology, parameters, size.fault);
+  check_host_count(reader, node, size.hosts);
+  if (size.links > PLATFORM_LINK_LIMIT)
+    refuse(reader, node, "the cluster has more than the limit of %d links", PLATFORM_LINK_LIMIT);
+  if (size.hosts > named)
+    refuse(reader, node, "topo_parameters=\"%s\" needs %.0f hosts, and radical names %.0f", parameters, size.hosts,
+           named);
+  free(parameters);
+  return size.hosts;
 }
 
 static void count_hosts(Reader* reader, const xmlNode* node)
@@ -111,27 +125,25 @@ static void count_hosts(Reader* reader, const xmlNode* node)
   } else if (is(node, "cluster") || is(node, "cabinet")) {
     char* radical = attribute(node, "radical");
     char* topology = attribute(node, "topology");
-    char* parameters = attribute(node, "topo_parameters");
     double named = count_radical(reader, node, radical);
-    double placed = *topology && strcmp(topology, "FLAT") != 0 ? count_topology(topology, parameters) : named;
-    check_host_count(reader, node, MAX(named, placed));
-    if (placed > named)
-      refuse(reader, node, "topo_parameters '%s' needs %.0f hosts, and radical '%s' names %.0f", parameters, placed,
-             radical, named);
-    reader->host_count += placed;
+    check_host_count(reader, node, named);
+    bool flat = !*topology || strcmp(topology, "FLAT") == 0;
+    reader->host_count += flat ? named : count_topology(reader, node, topology, named);
     free(radical);
     free(topology);
-    free(parameters);
   }
   check_host_count(reader, node, reader->host_count);
 }
 
 static void inspect_attribute(Reader* reader, const xmlNode* node, const char* name, const char* value)
 {
-  for (size_t i = 0; i < COUNT_OF(rates); i++) {
-    double rate;
-    if (strcmp(name, rates[i].name) == 0 && units_parse(value, rates[i].unit, &rate) && rate <= 0)
-      refuse(reader, node, "%s=\"%s\" in <%s>: it must be above zero", name, value, node->name);
+  for (size_t i = 0; i < COUNT_OF(quantities); i++) {
+    double number;
+    bool may_be_zero = quantities[i].may_be_zero;
+    if (strcmp(name, quantities[i].name) == 0 && units_parse(value, quantities[i].unit, &number) &&
+        (number < 0 || (number == 0 && !may_be_zero)))
+      refuse(reader, node, "%s=\"%s\" in <%s>: it must %s", name, value, node->name,
+             may_be_zero ? "not be negative" : "be above zero");
   }
   const char* ending = strrchr(name, '_');
   if (ending && strcmp(ending, "_file") == 0 && *value)
@@ -203,6 +215,10 @@ static void write_element(Reader* reader, xmlNode* node, int depth)
 {
   if (depth > PLATFORM_NESTING_LIMIT)
     refuse(reader, node, "elements are nested deeper than the limit of %d", PLATFORM_NESTING_LIMIT);
+  char* word = text_format(" %s ", node->name);
+  if (!strstr(known_elements, word))
+    refuse(reader, node, "<%s> is not an element that <%s> may hold", node->name, node->parent->name);
+  free(word);
   count_hosts(reader, node);
   reader->description->has_profiles |= is(node, "trace_connect");
   write_start_tag(reader, node);

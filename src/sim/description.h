@@ -6,7 +6,12 @@
 
 #include <stdbool.h>
 
-enum { PLATFORM_HOST_LIMIT = 1 << 20, PLATFORM_NESTING_LIMIT = 64, PLATFORM_SIZE_LIMIT = 256 << 20 };
+enum {
+  PLATFORM_HOST_LIMIT = 1 << 20,
+  PLATFORM_LINK_LIMIT = 1 << 23,
+  PLATFORM_NESTING_LIMIT = 64,
+  PLATFORM_SIZE_LIMIT = 256 << 20
+};
 
 typedef struct Property {
   char* zone; /* NULL for an entry of <config> */

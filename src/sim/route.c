@@ -1,5 +1,6 @@
 #include "sim/route.h"
 
+#include "base/log.h"
 #include "base/map.h"
 #include "base/pool.h"
 #include "sim/host.h"
@@ -41,6 +42,8 @@ static Channel* channel_of(const SimgridLink* link, const SimgridLinkFacts* fact
 /* Adds a link to a route that is being made, whose `ceiling` is still a rate. */
 static void add_link(Route* route, const SimgridLink* link, const SimgridLinkFacts* facts, float share)
 {
+  if (facts->bandwidth <= 0)
+    log_fatal("a transfer needs the link '%s', whose bandwidth is zero", facts->name);
   route->ceiling = MIN(route->ceiling, facts->bandwidth / share);
   if (!facts->shared)
     return;

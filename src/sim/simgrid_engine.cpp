@@ -16,9 +16,16 @@ extern "C" {
 #include <sys/mman.h>
 #include <unistd.h>
 
+// The line that SimGrid's parser is at, under its names before and after version 3.33. Its assertions do not tell it.
+extern "C" {
+__attribute__((weak, visibility("default"))) extern int surf_parse_lineno;
+__attribute__((weak, visibility("default"))) extern int simgrid_parse_lineno;
+}
+
 namespace adapter {
 namespace {
 const Doing* doing;
+bool parsing;
 
 // SimGrid's advice runs to paragraphs; the first says what is wrong.
 std::string one_line(const std::string& text)
@@ -117,6 +124,9 @@ Doing::~Doing()
 void fail(const char* reason)
 {
   const char* subject = doing ? text_format(doing->pattern, doing->arguments[0], doing->arguments[1]) : "SimGrid";
+  const int* line = &surf_parse_lineno ? &surf_parse_lineno : &simgrid_parse_lineno;
+  if (parsing && line)
+    log_fatal("%s:%d: %s", subject, *line, one_line(reason).c_str());
   log_fatal("%s: %s", subject, one_line(reason).c_str());
 }
 } // namespace adapter
@@ -154,7 +164,9 @@ void simgrid_load(const char* xml, size_t size, const char* path)
   int file = memory_file(xml, size);
   std::string alias = "/proc/self/fd/" + std::to_string(file);
   try {
+    parsing = true;
     engine().load_platform(alias);
+    parsing = false;
     engine().seal_platform();
   } catch (const std::exception& error) {
     fail_at_line(error.what(), alias, path);

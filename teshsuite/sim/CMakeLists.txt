@@ -1,4 +1,6 @@
 # These programs drive src/sim directly, with no MPI above it.
-add_executable(sim_traffic drivers/traffic.c)
-target_link_libraries(sim_traffic PRIVATE room_sim)
-set_target_properties(sim_traffic PROPERTIES OUTPUT_NAME traffic)
+foreach(driver IN ITEMS compute traffic)
+  add_executable(sim_${driver} drivers/${driver}.c)
+  target_link_libraries(sim_${driver} PRIVATE room_sim)
+  set_target_properties(sim_${driver} PROPERTIES OUTPUT_NAME ${driver})
+endforeach()

@@ -1,0 +1,1 @@
+orrery_room(io USES room_coll room_storage)

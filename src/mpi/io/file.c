@@ -1,0 +1,290 @@
+#include "mpi/io/file.h"
+
+#include "mpi/coll/charge.h"
+#include "mpi/core/errhandler.h"
+#include "mpi/core/error.h"
+#include "mpi/core/nodes.h"
+#include "mpi/io/together.h"
+#include "mpi/io/two_phase.h"
+
+#include <errno.h>
+#include <string.h>
+
+static int class_of(int error_number)
+{
+  switch (error_number) {
+    case ENOENT:
+      return MPI_ERR_NO_SUCH_FILE;
+    case EACCES:
+    case EPERM:
+      return MPI_ERR_ACCESS;
+    case EEXIST:
+      return MPI_ERR_FILE_EXISTS;
+    case ENOSPC:
+    case EFBIG:
+      return MPI_ERR_NO_SPACE;
+    case EDQUOT:
+      return MPI_ERR_QUOTA;
+    case EROFS:
+      return MPI_ERR_READ_ONLY;
+    case EBUSY:
+    case ETXTBSY:
+      return MPI_ERR_FILE_IN_USE;
+    case ENAMETOOLONG:
+    case ENOTDIR:
+    case EISDIR:
+    case ELOOP:
+      return MPI_ERR_BAD_FILE;
+    default:
+      return MPI_ERR_IO;
+  }
+}
+
+int file_error(Process* process, int error_number, const char* verb, const char* path)
+{
+  if (!error_number)
+    return MPI_SUCCESS;
+  return error_raise_for(process, class_of(error_number), "cannot %s %s: %s", verb, path, strerror(error_number));
+}
+
+int file_check_direction(const File* file, Direction direction)
+{
+  const FileBody* body = file->body;
+  if (direction == WRITING && body->amode & MPI_MODE_RDONLY)
+    return error_raise(MPI_ERR_READ_ONLY, "%s was opened with MPI_MODE_RDONLY", body->path);
+  if (direction == READING && body->amode & MPI_MODE_WRONLY)
+    return error_raise(MPI_ERR_ACCESS, "%s was opened with MPI_MODE_WRONLY", body->path);
+  return MPI_SUCCESS;
+}
+
+int file_check_random_access(const File* file)
+{
+  if (file->body->amode & MPI_MODE_SEQUENTIAL)
+    return error_raise(MPI_ERR_UNSUPPORTED_OPERATION, "%s was opened with MPI_MODE_SEQUENTIAL", file->body->path);
+  return MPI_SUCCESS;
+}
+
+static void destroy_body(Object* object)
+{
+  FileBody* body = (FileBody*)object;
+  free(body->path);
+  free(body);
+}
+
+static void destroy_file(Object* object)
+{
+  File* file = (File*)object;
+  view_clear(&file->view);
+  object_release(file->comm);
+  object_release(file->body);
+  free(file);
+}
+
+static const char* name_file(const Object* object)
+{
+  return ((const File*)object)->body->path;
+}
+
+static const ObjectType body_type = {.kind = OBJECT_INTERNAL, .destroy = destroy_body};
+static const ObjectType file_type = {.kind = OBJECT_FILE, .destroy = destroy_file, .default_name = name_file};
+
+/* With ROMIO, a prefix picks the driver for a kind of file system. Here the platform does that. */
+static const char* without_prefix(const char* name)
+{
+  static const char* const prefixes[] = {
+      "ufs:", "nfs:", "lustre:", "gpfs:", "pvfs2:", "panfs:", "daos:", "xfs:", "ime:", "testfs:", "quobyte:"};
+  for (size_t i = 0; i < COUNT_OF(prefixes); i++)
+    if (strncasecmp(name, prefixes[i], strlen(prefixes[i])) == 0)
+      return name + strlen(prefixes[i]);
+  return name;
+}
+
+static int check_amode(int amode)
+{
+  int direction = amode & (MPI_MODE_RDONLY | MPI_MODE_WRONLY | MPI_MODE_RDWR);
+  int known = direction | MPI_MODE_CREATE | MPI_MODE_EXCL | MPI_MODE_DELETE_ON_CLOSE | MPI_MODE_UNIQUE_OPEN |
+              MPI_MODE_SEQUENTIAL | MPI_MODE_APPEND;
+  if (amode & ~known)
+    return error_raise(MPI_ERR_AMODE, "amode %d has bits that are not file modes", amode);
+  if (__builtin_popcount(direction) != 1)
+    return error_raise(MPI_ERR_AMODE, "amode needs exactly one of MPI_MODE_RDONLY, MPI_MODE_WRONLY and MPI_MODE_RDWR");
+  if (direction == MPI_MODE_RDONLY && amode & (MPI_MODE_CREATE | MPI_MODE_EXCL))
+    return error_raise(MPI_ERR_AMODE, "MPI_MODE_RDONLY rules out MPI_MODE_CREATE and MPI_MODE_EXCL");
+  if (direction == MPI_MODE_RDWR && amode & MPI_MODE_SEQUENTIAL)
+    return error_raise(MPI_ERR_AMODE, "MPI_MODE_RDWR rules out MPI_MODE_SEQUENTIAL");
+  return MPI_SUCCESS;
+}
+
+static int open_body(Step* step)
+{
+  const char* path = step->subject;
+  int amode = (int)step->argument;
+  int error = check_amode(amode);
+  if (error)
+    return error;
+
+  FileBody body = {.object = object_new(&body_type, NULL), .amode = amode, .hints = file_hints_at_open(step->info)};
+  OpenRequest request = {.read = !(amode & MPI_MODE_WRONLY),
+                         .write = !(amode & MPI_MODE_RDONLY),
+                         .create = amode & MPI_MODE_CREATE,
+                         .exclusive = amode & MPI_MODE_EXCL,
+                         .permissions = body.hints.permissions,
+                         .striping = body.hints.striping};
+  await_metadata(path);
+  error = storage_open(rank_current->host, path, &request, &body.storage);
+  if (!error && amode & MPI_MODE_APPEND && (error = storage_size(body.storage, &body.shared_pointer.position)))
+    storage_close(body.storage);
+  if (error)
+    return file_error(process_current(), error, "open", path);
+  body.path = text_copy(path);
+  step->result.pointer = memory_copy(&body, sizeof body);
+  return MPI_SUCCESS;
+}
+
+/* Rank 0 opens the file and may create it. Then one rank of each other host asks the metadata server for it. */
+int file_open(Comm* comm, const char* name, int amode, const Info* info, File** opened)
+{
+  if (comm_is_inter(comm))
+    return error_raise(MPI_ERR_COMM, "a file cannot be opened on an intercommunicator");
+  Step step = {open_body, (void*)without_prefix(name), info, .argument = amode, .argument_name = "amode"};
+  int error = step_together(comm, &step);
+  if (error)
+    return error;
+
+  FileBody* body = step.result.pointer;
+  File* file = *opened = NEW(File);
+  *file = (File){.object = object_new(&file_type, process_current()),
+                 .body = comm->rank == 0 ? body : object_retain(body),
+                 .comm = comm_fork(comm),
+                 .view = view_of_bytes(),
+                 .position = body->shared_pointer.position};
+  errhandler_set(&file->object, errhandler_of(NULL));
+  if (comm->rank != 0 && group_nodes(comm->group)->seat_of[comm->rank] == 0)
+    await_metadata(body->path);
+  return request_run(charge_barrier(file->comm), NULL);
+}
+
+int file_delete(const char* name)
+{
+  const char* path = without_prefix(name);
+  await_metadata(path);
+  return file_error(process_current(), storage_delete(rank_current->host, path), "delete", path);
+}
+
+static int close_body(Step* step)
+{
+  FileBody* body = step->subject;
+  int error = file_error(process_current(), storage_close(body->storage), "close", body->path);
+  body->storage = NULL;
+  if (error || !(body->amode & MPI_MODE_DELETE_ON_CLOSE))
+    return error;
+  /* Ranks that each opened the file alone all ask for this, and only the first finds it. */
+  await_metadata(body->path);
+  error = storage_delete(rank_current->host, body->path);
+  return file_error(process_current(), error == ENOENT ? 0 : error, "delete", body->path);
+}
+
+int file_close(File* file)
+{
+  file->closing = true;
+  while (file->accesses > 0)
+    sim_task_block();
+  object_release(file->split);
+  file->split = NULL;
+  int error = step_together(file->comm, &(Step){.act = close_body, .subject = file->body});
+  if (error)
+    error_blame(&file->object); /* its handler must outlive the handle */
+  return error;
+}
+
+int file_get_size(File* file, MPI_Offset* size)
+{
+  await_metadata(file->body->path);
+  return file_error(process_current(), storage_size(file->body->storage, size), "measure", file->body->path);
+}
+
+static int resize(Step* step)
+{
+  const FileBody* body = ((File*)step->subject)->body;
+  bool may_shrink = step->choice;
+  MPI_Offset size;
+  int error = file_get_size(step->subject, &size);
+  if (error || (!may_shrink && size >= step->argument))
+    return error;
+  return file_error(process_current(), storage_resize(body->storage, step->argument), "resize", body->path);
+}
+
+static int resize_together(File* file, MPI_Offset size, bool may_shrink)
+{
+  int error = file_check_direction(file, WRITING);
+  if (error || (error = file_check_random_access(file)))
+    return error;
+  return step_together(file->comm,
+                       &(Step){resize, file, .argument = size, .argument_name = "size", .choice = may_shrink});
+}
+
+int file_set_size(File* file, MPI_Offset size)
+{
+  return resize_together(file, size, true);
+}
+
+int file_preallocate(File* file, MPI_Offset size)
+{
+  return resize_together(file, size, false);
+}
+
+static int take_hints(Step* step)
+{
+  file_hints_update(&((FileBody*)step->subject)->hints, step->info);
+  return MPI_SUCCESS;
+}
+
+int file_set_info(File* file, const Info* info)
+{
+  return step_together(file->comm, &(Step){.act = take_hints, .subject = file->body, .info = info});
+}
+
+int file_get_info(const File* file, Info** info)
+{
+  FileHints hints = file->body->hints;
+  hints.aggregators = two_phase_aggregator_count(file);
+  *info = file_hints_report(&hints, file->body->storage->striping);
+  info_put(*info, "filename", file->body->path);
+  return MPI_SUCCESS;
+}
+
+static int take_atomicity(Step* step)
+{
+  ((FileBody*)step->subject)->atomic = step->argument;
+  return MPI_SUCCESS;
+}
+
+int file_set_atomicity(File* file, bool atomic)
+{
+  return step_together(file->comm, &(Step){take_atomicity, file->body, .argument = atomic, .argument_name = "flag"});
+}
+
+int file_get_atomicity(const File* file, bool* atomic)
+{
+  *atomic = file->body->atomic;
+  return MPI_SUCCESS;
+}
+
+/* A write ends only when it is on its targets and in the real file, so nothing is left to do. */
+int file_sync(File* file)
+{
+  if (file->split)
+    return error_raise(MPI_ERR_IO, "a split collective access to %s has not been ended", file->body->path);
+  return MPI_SUCCESS;
+}
+
+int file_get_group(const File* file, Group** group)
+{
+  return comm_get_group(file->comm, group);
+}
+
+int file_get_amode(const File* file, int* amode)
+{
+  *amode = file->body->amode;
+  return MPI_SUCCESS;
+}

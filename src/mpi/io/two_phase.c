@@ -1,0 +1,168 @@
+#include "mpi/io/two_phase.h"
+
+#include "mpi/coll/charge.h"
+#include "mpi/core/error.h"
+#include "mpi/core/meeting.h"
+#include "mpi/core/nodes.h"
+#include "mpi/io/independent.h"
+#include "mpi/io/rounds.h"
+#include "mpi/io/transport.h"
+#include "mpi/p2p/explanation.h"
+
+/* Made by the first rank to learn that all have come. */
+typedef struct Decision {
+  bool disagree; /* some ranks read and others write */
+  bool aggregate;
+  int ready; /* the ranks that have learnt it */
+} Decision;
+
+static Access** accesses_of(const Meeting* meeting)
+{
+  return meeting_entry(meeting, 0);
+}
+
+static int ranks_allowed(const NodeLayout* nodes, int64_t per_node)
+{
+  int count = 0;
+  for (int node = 0; node < nodes->count; node++)
+    count += (int)MIN(node_size(nodes, node), per_node);
+  return count;
+}
+
+/* Without hints there is one for each target of the file, or for each host's own disk, and at most one on a host. */
+int two_phase_aggregator_count(const File* file)
+{
+  const FileHints* hints = &file->body->hints;
+  const StorageFile* storage = file->body->storage;
+  const NodeLayout* nodes = group_nodes(file->comm->group);
+  int allowed =
+      hints->aggregators_per_node ? ranks_allowed(nodes, hints->aggregators_per_node) : file->comm->group->size;
+  if (hints->aggregators || hints->aggregators_per_node)
+    return hints->aggregators ? (int)MIN(hints->aggregators, allowed) : allowed;
+  return storage->system->shared ? MIN(nodes->count, storage->striping.count) : nodes->count;
+}
+
+/* Aggregating pays if the regions interleave, or are so small that several ranks would share each stripe. */
+static bool aggregating_pays(Access* const* accesses, int count)
+{
+  const StorageFile* storage = accesses[0]->file->body->storage;
+  MPI_Offset previous_end = 0;
+  double bytes = 0;
+  int takers = 0;
+  for (int i = 0; i < count; i++) {
+    const Region* region = &accesses[i]->region;
+    if (region_size(region) == 0)
+      continue;
+    if (region_offset(region, region->start) < previous_end)
+      return true;
+    previous_end = region_offset_after(region, region->end);
+    bytes += (double)region_size(region);
+    takers++;
+  }
+  return storage->system->shared && takers > 1 && bytes / takers < (double)storage->striping.size;
+}
+
+static Decision* decide(Meeting* meeting)
+{
+  Access* const* accesses = accesses_of(meeting);
+  Switch hint = accesses[0]->file->body->hints.two_phase[accesses[0]->direction];
+  Decision* decision = meeting->result = NEW(Decision);
+  meeting->release_result = free;
+  for (int i = 1; i < meeting->seats; i++)
+    decision->disagree |= accesses[i]->direction != accesses[0]->direction;
+  decision->aggregate =
+      hint == SWITCH_ENABLE || (hint == SWITCH_AUTOMATIC && aggregating_pays(accesses, meeting->seats));
+  return decision;
+}
+
+static void leave(Access* access)
+{
+  meeting_leave(access->meeting);
+  access->meeting = NULL;
+}
+
+static void after_closing(void* access, UNUSED const Status* status)
+{
+  leave(access);
+  access_complete(access);
+}
+
+/* The ranks agree on the outcome, so that a failure reaches them all. */
+static void close_all(const Meeting* meeting, int error_number)
+{
+  Access* const* accesses = accesses_of(meeting);
+  for (int i = 0, count = meeting->seats; i < count; i++) {
+    access_set_outcome(accesses[i], error_number);
+    request_chain(accesses[i]->closing, after_closing, accesses[i]);
+  }
+}
+
+static void after_rounds(void* data)
+{
+  const Meeting* meeting = data;
+  close_all(meeting, transport(accesses_of(meeting), meeting->seats));
+}
+
+static void aggregate(Meeting* meeting)
+{
+  Access* const* accesses = accesses_of(meeting);
+  int error = transport_prepare(accesses, meeting->seats);
+  if (error)
+    close_all(meeting, error);
+  else
+    rounds_run(accesses, meeting->seats, two_phase_aggregator_count(accesses[0]->file), after_rounds, meeting);
+}
+
+static void give_up(Access* access, int error)
+{
+  object_release(access->closing);
+  leave(access);
+  access->request.status.error = error;
+  access_complete(access);
+}
+
+static void after_opening(void* data, const Status* status)
+{
+  Access* access = data;
+  Meeting* meeting = access->meeting;
+  if (status->error) {
+    give_up(access, status->error);
+    return;
+  }
+  Decision* decision = meeting->result ? meeting->result : decide(meeting);
+  if (decision->disagree) {
+    give_up(access, error_raise_for(access->file->object.owner, MPI_ERR_NOT_SAME,
+                                    "some ranks read %s while others write", access->file->body->path));
+  } else if (!decision->aggregate) {
+    object_release(access->closing);
+    leave(access);
+    independent_start(access);
+  } else if (++decision->ready == meeting->seats) {
+    aggregate(meeting);
+  }
+}
+
+void two_phase_start(Access* access)
+{
+  Comm* comm = access->file->comm;
+  access->meeting = meeting_join(comm, &access, sizeof access);
+  Request* opening = charge_allreduce(comm, 2 * sizeof(MPI_Offset));
+  access->closing = charge_allreduce(comm, sizeof(int)); /* made now, to be in the same order on all ranks */
+  request_chain(opening, after_opening, access);
+}
+
+void two_phase_explain(const Request* request, Explanation* explanation)
+{
+  const Access* access = (const Access*)request;
+  const Meeting* meeting = access->meeting;
+  if (!meeting || meeting_is_full(meeting))
+    return;
+  VECTOR(int) missing = {0};
+  for (int rank = 0; rank < meeting->seats; rank++)
+    if (!accesses_of(meeting)[rank])
+      VECTOR_PUSH(&missing, rank);
+  explanation_add(explanation, "the collective access to %s still needs %s", access->file->body->path,
+                  describe_ranks(missing.items, missing.count));
+  explanation->awaited_id = group_member(access->file->comm->group, missing.items[0]);
+  free(missing.items);
+}

@@ -1,0 +1,10 @@
+/* Inside src/mpi/io: collective accesses. The ranks compare their regions; then either each goes on alone, or a few
+ * aggregators access the file in large windows and exchange the data with the rest (rounds.h). */
+#pragma once
+
+#include "mpi/io/access.h"
+
+void two_phase_start(Access* access);
+void two_phase_explain(const Request* request, struct Explanation* explanation);
+/* What the file's hints and layout come to. */
+int two_phase_aggregator_count(const File* file);

@@ -1,0 +1,11 @@
+/* Inside src/sim: the size of a <cluster> with a topology, found before SimGrid tries to build it. */
+#pragma once
+
+typedef struct TopologySize {
+  double hosts;
+  double links;
+  const char* fault; /* NULL, or what is wrong with the parameters */
+} TopologySize;
+
+/* Of a "TORUS", "FAT_TREE" or "DRAGONFLY" with those topo_parameters. */
+TopologySize topology_measure(const char* topology, const char* parameters);

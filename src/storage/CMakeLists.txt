@@ -1,0 +1,1 @@
+orrery_room(storage USES room_instr room_sim)

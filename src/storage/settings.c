@@ -1,0 +1,91 @@
+#include "storage/settings.h"
+
+#include "base/log.h"
+#include "base/option.h"
+
+#include <math.h>
+
+#define RATE .type = OPTION_REAL, .unit = UNIT_BYTES_PER_SECOND
+#define DURATION .type = OPTION_REAL, .unit = UNIT_SECONDS
+#define AMOUNT .type = OPTION_REAL, .unit = UNIT_BYTES
+
+OPTION(targets, .name = "storage/targets", .type = OPTION_REAL, .preset = "1",
+       .help = "How many targets each of a cluster's storage/servers has.");
+OPTION(read_bandwidth, .name = "storage/read-bandwidth", RATE, .preset = "1GBps",
+       .help = "The rate at which a target reads. The preset is a round figure for a solid-state disk.");
+OPTION(write_bandwidth, .name = "storage/write-bandwidth", RATE, .preset = "1GBps",
+       .help = "The rate at which a target writes. The preset is a round figure for a solid-state disk.");
+OPTION(size, .name = "storage/size", AMOUNT, .preset = "0", .help = "The capacity of a target; 0 means no limit.");
+OPTION(local_read_bandwidth, .name = "storage/local-read-bandwidth", RATE, .preset = "1GBps",
+       .help = "Like storage/read-bandwidth, for the disk that storage/local-mount gives each node.");
+OPTION(local_write_bandwidth, .name = "storage/local-write-bandwidth", RATE, .preset = "1GBps",
+       .help = "Like storage/write-bandwidth, for the disk that storage/local-mount gives each node.");
+OPTION(local_size, .name = "storage/local-size", AMOUNT, .preset = "0",
+       .help = "Like storage/size, for the disk that storage/local-mount gives each node.");
+OPTION(latency, .name = "storage/latency", DURATION, .preset = "0",
+       .help = "The time that a target spends on each request, whatever its size.");
+OPTION(metadata_time, .name = "storage/metadata-time", DURATION, .preset = "0",
+       .help = "The time that the metadata server spends on opening, deleting, resizing or measuring a file.");
+OPTION(stripe_size, .name = "storage/stripe-size", AMOUNT, .preset = "1MiB",
+       .help = "The stripe size of a file that has no striping_unit hint. The preset is Lustre's.");
+OPTION(stripe_count, .name = "storage/stripe-count", .type = OPTION_REAL, .preset = "0",
+       .help = "How many targets hold a file that has no striping_factor hint; 0 means all.");
+OPTION(lock_time, .name = "storage/lock-time", DURATION, .preset = "0",
+       .help = "The time that a target loses when a host writes part of a stripe that another host wrote last.");
+OPTION(contention, .name = "storage/contention", .type = OPTION_REAL, .preset = "0",
+       .help = "A write takes longer by this fraction for each other request that its target is serving.");
+OPTION(client_bandwidth, .name = "storage/client-bandwidth", RATE, .preset = "0",
+       .help = "The highest rate of one rank's access to a shared file system; 0 means no limit.");
+OPTION(node_bandwidth, .name = "storage/node-bandwidth", RATE, .preset = "0",
+       .help = "The rate that the ranks of a host share in their accesses to a shared file system; 0 means no limit.");
+
+enum { TARGET_LIMIT = 4096 };
+
+static const struct {
+  const Option* option;
+  double least;
+  double most;
+  bool whole;
+} settings[] = {
+    [SETTING_TARGETS] = {&targets, 1, TARGET_LIMIT, true},
+    [SETTING_READ_BANDWIDTH] = {&read_bandwidth, 1, INFINITY, false},
+    [SETTING_WRITE_BANDWIDTH] = {&write_bandwidth, 1, INFINITY, false},
+    [SETTING_SIZE] = {&size, 0, INFINITY, false},
+    [SETTING_LOCAL_READ_BANDWIDTH] = {&local_read_bandwidth, 1, INFINITY, false},
+    [SETTING_LOCAL_WRITE_BANDWIDTH] = {&local_write_bandwidth, 1, INFINITY, false},
+    [SETTING_LOCAL_SIZE] = {&local_size, 0, INFINITY, false},
+    [SETTING_LATENCY] = {&latency, 0, INFINITY, false},
+    [SETTING_METADATA_TIME] = {&metadata_time, 0, INFINITY, false},
+    [SETTING_STRIPE_SIZE] = {&stripe_size, 1, 0x1p40, true},
+    [SETTING_STRIPE_COUNT] = {&stripe_count, 0, INT32_MAX, true},
+    [SETTING_LOCK_TIME] = {&lock_time, 0, INFINITY, false},
+    [SETTING_CONTENTION] = {&contention, 0, INFINITY, false},
+    [SETTING_CLIENT_BANDWIDTH] = {&client_bandwidth, 0, INFINITY, false},
+    [SETTING_NODE_BANDWIDTH] = {&node_bandwidth, 0, INFINITY, false},
+};
+
+static const char* property_for(Setting setting, const SimHost* host, const SimDisk* disk)
+{
+  const char* name = settings[setting].option->name;
+  const char* text = disk ? sim_disk_property(disk, setting == SETTING_SIZE ? "size" : name) : NULL;
+  return text || !host ? text : sim_host_property(host, name);
+}
+
+double setting_of(Setting setting, const SimHost* host, const SimDisk* disk)
+{
+  const Option* option = settings[setting].option;
+  bool from_user = option->source == OPTION_FROM_USER;
+  if (disk && !from_user && (setting == SETTING_READ_BANDWIDTH || setting == SETTING_WRITE_BANDWIDTH))
+    return setting == SETTING_READ_BANDWIDTH ? disk->read_bandwidth : disk->write_bandwidth;
+
+  const char* text = from_user ? NULL : property_for(setting, host, disk);
+  double value = option->real;
+  if (text && !units_parse(text, option->unit, &value))
+    log_fatal("host '%s' has %s \"%s\", and it takes %s, such as %s", sim_host_name(host), option->name, text,
+              units_name(option->unit), units_sample(option->unit));
+  if (value < settings[setting].least || value > settings[setting].most ||
+      (settings[setting].whole && value != floor(value)))
+    log_fatal("%s is \"%s\", and must be a %snumber from %g to %g", option->name, text ? text : option->text,
+              settings[setting].whole ? "whole " : "", settings[setting].least, settings[setting].most);
+  return value;
+}
