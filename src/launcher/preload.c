@@ -91,6 +91,9 @@ static NORETURN void refuse(const char* program, const Libraries* libraries)
     log_fatal("%s was built for another MPI (%s); rebuild it with %s", program, other->name, wrapper);
   if (find(libraries, "libsimgrid"))
     log_fatal("%s was built with SimGrid's smpicc; rebuild it with %s", program, wrapper);
+  VECTOR_EACH (Library, library, libraries)
+    if (!library->path)
+      log_fatal("%s needs %s, which the loader cannot find", program, library->name);
   log_fatal("%s is not an MPI program: it does not load " LIBRARY_FILE ". Build it with %s; a tool that starts the "
             "program goes after -wrapper",
             program, wrapper);

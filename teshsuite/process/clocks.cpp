@@ -40,7 +40,7 @@ void spins()
   double start = MPI_Wtime();
   while (seconds_of<std::chrono::steady_clock>() < start + 0.01)
     continue;
-  CHECK(MPI_Wtime() - start < 0.01 + 1.1e-5);
+  CHECK(MPI_Wtime() - start < 0.01 + 2.1e-5); // the last two readings each take the longest pause
 }
 
 void samples(int rank)
