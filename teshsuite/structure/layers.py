@@ -1,0 +1,31 @@
+"""Prints every way in which the source breaks the order of its rooms. Usage: layers.py ROOT"""
+
+import re
+import sys
+from pathlib import Path
+
+source = Path(sys.argv[1]) / "src"
+rooms = re.search(r"set\(rooms ([^)]*)\)", (source / "CMakeLists.txt").read_text())[1].split()
+equals = {"mpi/io": "mpi/rma"}  # neither may use the other
+
+
+def room_of(path):
+    return next((room for room in rooms if path.startswith(room + "/")), None)
+
+
+checked = 0
+for file in sorted(source.rglob("*")):
+    if file.suffix not in (".c", ".h", ".cpp", ".hpp"):
+        continue
+    name, text = str(file.relative_to(source)), file.read_text()
+    room = room_of(name)
+    checked += 1
+    for header in re.findall(r'#include "([^"]+)"', text):
+        used = room_of(header)
+        if ".." in header or (used and (rooms.index(used) > rooms.index(room) or equals.get(room) == used)):
+            print(f"{name} includes {header}")
+    if room != "sim" and (file.suffix.endswith("pp") or re.search(r"#include <(simgrid|xbt|boost)", text)):
+        print(f"{name}: C++, SimGrid and Boost belong in src/sim")
+    if rooms.index(room) < rooms.index("bindings") and "#include <mpi.h>" in text:
+        print(f"{name}: handles belong in src/bindings")
+print("checked the rooms" if checked > len(rooms) else "found no source")
