@@ -28,8 +28,8 @@ static void on_graph(int rank)
   for (int i = 0; i < 12; i++)
     destinations[i] = (i / 2 + 1 + i % 2) % 6;
   MPI_Comm graph;
-  MPI_Dist_graph_create(MPI_COMM_WORLD, rank ? 0 : 6, (int[]){0, 1, 2, 3, 4, 5}, (int[]){2, 2, 2, 2, 2, 2}, destinations,
-                        destinations, MPI_INFO_NULL, 0, &graph);
+  MPI_Dist_graph_create(MPI_COMM_WORLD, rank ? 0 : 6, (int[]){0, 1, 2, 3, 4, 5}, (int[]){2, 2, 2, 2, 2, 2},
+                        destinations, destinations, MPI_INFO_NULL, 0, &graph);
   MPI_Dist_graph_neighbors(graph, 2, sources, weights, 2, destinations, MPI_UNWEIGHTED);
   CHECK(weights[0] == rank && weights[1] == rank && sources[0] != sources[1]);
 

@@ -249,7 +249,10 @@ static void reduction(int kind)
   int in_place = trial.in_place && (kind != REDUCE || is_root());
   fill(in_place ? &result : &operand, 0, 0);
 
-  int ranks = kind == SCAN ? trial.rank + 1 : kind == EXSCAN ? trial.rank : kind != REDUCE || is_root() ? trial.peers : 0;
+  int ranks = kind == SCAN                  ? trial.rank + 1
+              : kind == EXSCAN              ? trial.rank
+              : kind != REDUCE || is_root() ? trial.peers
+                                            : 0;
   for (int i = 0; ranks > 0 && i < kept; i++) {
     uint64_t value = item(peer_side(), 0, 0, first + i);
     for (int rank = 1; rank < ranks; rank++) {

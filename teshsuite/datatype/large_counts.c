@@ -15,7 +15,8 @@ static char* huge_buffer(void)
   int memory = memfd_create("piece", 0);
   CHECK(buffer != MAP_FAILED && ftruncate(memory, piece) == 0);
   for (MPI_Count at = 0; at + piece <= count; at += piece)
-    CHECK(mmap(buffer + at, piece, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED | MAP_POPULATE, memory, 0) != MAP_FAILED);
+    CHECK(mmap(buffer + at, piece, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED | MAP_POPULATE, memory, 0) !=
+          MAP_FAILED);
   return buffer;
 }
 

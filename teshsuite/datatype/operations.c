@@ -30,11 +30,18 @@ static unsigned long long seed;
 #define SMALL ((int)draw(&seed, 9) - 4)
 #define SAME(x, y) ((x) == (__typeof__(x))(y))
 
-#define ARITHMETIC(Type, datatype, make) TRY(Type, datatype, MPI_SUM, make, a + b) TRY(Type, datatype, MPI_PROD, make, (a * b))
-#define ORDERED(Type, datatype) TRY(Type, datatype, MPI_MIN, SMALL, a < b ? a : b) TRY(Type, datatype, MPI_MAX, SMALL, a > b ? a : b)
-#define LOGICAL(Type, datatype) TRY(Type, datatype, MPI_LAND, SMALL, (a && b)) TRY(Type, datatype, MPI_LOR, SMALL, a || b) TRY(Type, datatype, MPI_LXOR, SMALL, !a != !b)
-#define BITWISE(Type, datatype) TRY(Type, datatype, MPI_BAND, SMALL, (a & b)) TRY(Type, datatype, MPI_BOR, SMALL, a | b) TRY(Type, datatype, MPI_BXOR, SMALL, a ^ b)
-#define INTEGER(Type, datatype) ARITHMETIC(Type, datatype, SMALL) ORDERED(Type, datatype) LOGICAL(Type, datatype) BITWISE(Type, datatype)
+#define ARITHMETIC(Type, datatype, make)                                                                               \
+  TRY(Type, datatype, MPI_SUM, make, a + b) TRY(Type, datatype, MPI_PROD, make, (a * b))
+#define ORDERED(Type, datatype)                                                                                        \
+  TRY(Type, datatype, MPI_MIN, SMALL, a < b ? a : b) TRY(Type, datatype, MPI_MAX, SMALL, a > b ? a : b)
+#define LOGICAL(Type, datatype)                                                                                        \
+  TRY(Type, datatype, MPI_LAND, SMALL, (a && b))                                                                       \
+  TRY(Type, datatype, MPI_LOR, SMALL, a || b) TRY(Type, datatype, MPI_LXOR, SMALL, !a != !b)
+#define BITWISE(Type, datatype)                                                                                        \
+  TRY(Type, datatype, MPI_BAND, SMALL, (a & b))                                                                        \
+  TRY(Type, datatype, MPI_BOR, SMALL, a | b) TRY(Type, datatype, MPI_BXOR, SMALL, a ^ b)
+#define INTEGER(Type, datatype)                                                                                        \
+  ARITHMETIC(Type, datatype, SMALL) ORDERED(Type, datatype) LOGICAL(Type, datatype) BITWISE(Type, datatype)
 #define REAL(Type, datatype) ARITHMETIC(Type, datatype, SMALL) ORDERED(Type, datatype)
 
 static void scalars(void)
@@ -62,8 +69,10 @@ static void scalars(void)
       Value value;                                                                                                     \
       Index index;                                                                                                     \
     } Pair;                                                                                                            \
-    TRY(Pair, datatype, MPI_MINLOC, ((Pair){SMALL, SMALL}), (a.value == b.value ? a.index < b.index : a.value < b.value) ? a : b) \
-    TRY(Pair, datatype, MPI_MAXLOC, ((Pair){SMALL, SMALL}), (a.value == b.value ? a.index < b.index : a.value > b.value) ? a : b) \
+    TRY(Pair, datatype, MPI_MINLOC, ((Pair){SMALL, SMALL}),                                                            \
+        (a.value == b.value ? a.index < b.index : a.value < b.value) ? a : b)                                          \
+    TRY(Pair, datatype, MPI_MAXLOC, ((Pair){SMALL, SMALL}),                                                            \
+        (a.value == b.value ? a.index < b.index : a.value > b.value) ? a : b)                                          \
   } while (0)
 
 static void pairs(void)

@@ -119,6 +119,8 @@ Parcel* parcel_new(const Address* to, const Buffer* data, bool detached, Complet
 
 void parcel_post(Parcel* parcel)
 {
+  parcel->sender->mailbox->messages_sent++;
+  parcel->sender->mailbox->bytes_sent += parcel->size;
   Mailbox* mailbox = parcel->receiver->mailbox;
   QueueEntry* waiting = queue_find_receive(&mailbox->receives, &parcel->entry.envelope);
   if (waiting) {

@@ -15,6 +15,8 @@ typedef struct Mailbox {
   Queue messages;
   const Overheads* overheads;
   double busy_until; /* with the overheads of messages that callbacks posted */
+  uint64_t messages_sent;
+  uint64_t bytes_sent;
 } Mailbox;
 
 /* A posted receive. */

@@ -30,7 +30,10 @@ class Maker {
 public:
   explicit Maker(unsigned seed) : random_(seed) {}
 
-  MPI_Count between(MPI_Count low, MPI_Count high) { return low + static_cast<MPI_Count>(random_() % (high - low + 1)); }
+  MPI_Count between(MPI_Count low, MPI_Count high)
+  {
+    return low + static_cast<MPI_Count>(random_() % (high - low + 1));
+  }
 
   Sample make(int depth)
   {
@@ -201,7 +204,8 @@ TEST_CASE("Positions and offsets convert both ways in a type that rises")
   for_samples([&](const Datatype* type, const Bytes& tiled, Maker& maker) {
     MPI_Count position = maker.between(0, 3 * type->size - 1);
     REQUIRE(datatype_offset_of(type, position) == tiled[position].offset);
-    if (std::adjacent_find(tiled.begin(), tiled.end(), [](Byte a, Byte b) { return a.offset >= b.offset; }) != tiled.end())
+    if (std::adjacent_find(tiled.begin(), tiled.end(), [](Byte a, Byte b) { return a.offset >= b.offset; }) !=
+        tiled.end())
       return;
     rising++;
     MPI_Count offset = maker.between(tiled.front().offset - 3, tiled.back().offset);
