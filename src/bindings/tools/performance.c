@@ -103,7 +103,8 @@ static int find_meter(MPI_T_pvar_session session, MPI_T_pvar_handle handle, Mete
 {
   Map* meters = NULL;
   int error = find_session(session, &meters);
-  return error ? error : tools_check(*meter = map_get(meters, (uintptr_t)handle, 0), MPI_T_ERR_INVALID_HANDLE);
+  *meter = error ? NULL : map_get(meters, (uintptr_t)handle, 0);
+  return error ? error : tools_check(*meter, MPI_T_ERR_INVALID_HANDLE);
 }
 
 int pvar_session_create(MPI_T_pvar_session* session)

@@ -5,6 +5,7 @@
 #include <random>
 #include <vector>
 
+#pragma GCC diagnostic ignored "-Wmissing-field-initializers" // the headers use C's designated initialisers
 extern "C" {
 #include "base/memory.h"
 #include "mpi/datatype/cursor.h"
