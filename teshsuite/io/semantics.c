@@ -105,7 +105,7 @@ static void arguments(void)
   CHECK_ERROR(MPI_File_seek(file, -1, MPI_SEEK_CUR), MPI_ERR_ARG);
   CHECK_ERROR(MPI_File_seek_shared(file, -1, MPI_SEEK_END), MPI_ERR_ARG);
   CHECK_ERROR(MPI_File_set_size(file, rank), MPI_ERR_NOT_SAME);
-  CHECK_ERROR(MPI_File_set_view(file, 0, MPI_INT, falling, "native", MPI_INFO_NULL), MPI_ERR_TYPE);
+  CHECK_ERROR(MPI_File_set_view(file, 0, MPI_INT, falling, "native", MPI_INFO_NULL), MPI_ERR_IO);
   CHECK_ERROR(MPI_File_set_view(file, 0, MPI_INT, MPI_SHORT, "native", MPI_INFO_NULL), MPI_ERR_TYPE);
   CHECK_ERROR(MPI_File_set_view(file, 0, MPI_INT, MPI_INT, "other", MPI_INFO_NULL), MPI_ERR_UNSUPPORTED_DATAREP);
   CHECK_ERROR(MPI_File_read_all_end(file, values, MPI_STATUS_IGNORE), MPI_ERR_IO);

@@ -79,12 +79,21 @@ MPI_Count region_search(const Region* region, MPI_Count position, MPI_Offset off
   return low;
 }
 
-static int check_layout(const Datatype* type, const char* name)
+/* The class of these errors is ROMIO's, which programs test for. */
+static int check_layout(const File* file, const Datatype* type, const char* name)
 {
   if (type->size > 0 && (type->true_lower_bound < 0 || type->extent < 0))
-    return error_raise(MPI_ERR_TYPE, "the %s has a negative displacement or extent", name);
-  if (type->size > 0 && !type->monotonic)
-    return error_raise(MPI_ERR_TYPE, "the displacements of the %s must not decrease", name);
+    return error_raise(MPI_ERR_IO, "the %s has a negative displacement or extent", name);
+  bool may_overlap = file->body->amode & MPI_MODE_RDONLY;
+  MPI_Count earliest = 0; /* for the next run */
+  Cursor cursor = cursor_at(type, GRAIN_BYTES, 0, type->size);
+  for (Stripe stripe; cursor_next_stripe(&cursor, &stripe);) {
+    MPI_Count least_stride = may_overlap ? 0 : stripe.first.size;
+    if (stripe.first.offset < earliest || (stripe.count > 1 && stripe.stride < least_stride))
+      return error_raise(MPI_ERR_IO, "the blocks of the %s must be in rising order%s", name,
+                         may_overlap ? "" : " and must not overlap");
+    earliest = stripe.first.offset + (stripe.count - 1) * stripe.stride + least_stride;
+  }
   return MPI_SUCCESS;
 }
 
@@ -98,8 +107,8 @@ static int check_view(const File* file, MPI_Offset displacement, const Datatype*
   if (filetype->size > 0 && (etype->size == 0 || filetype->size % etype->size != 0))
     return error_raise(MPI_ERR_TYPE, "the filetype's %lld bytes are not a whole number of etypes of %lld bytes",
                        (long long)filetype->size, (long long)etype->size);
-  int error = check_layout(etype, "etype");
-  return error ? error : check_layout(filetype, "filetype");
+  int error = check_layout(file, etype, "etype");
+  return error ? error : check_layout(file, filetype, "filetype");
 }
 
 /* Fills in what depends on the representation. */
