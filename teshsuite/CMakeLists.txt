@@ -62,3 +62,6 @@ endif()
 if(ORRERY_SANITIZE) # these run tools and build systems that know nothing of the sanitizers' runtime
   set_tests_properties(tools/debuggers install/builds PROPERTIES DISABLED ON)
 endif()
+if(ORRERY_SANITIZE OR NOT EXISTS "${PROJECT_SOURCE_DIR}/.git") # it makes a build of its own, from the last commit
+  set_tests_properties(install/package PROPERTIES DISABLED ON)
+endif()

@@ -8,6 +8,8 @@
 
 #include <errno.h>
 #include <fenv.h>
+#include <math.h>
+#include <sys/single_threaded.h>
 #include <time.h>
 
 OPTION(measured, .name = "smpi/simulate-computation", .type = OPTION_FLAG, .preset = "yes",
@@ -110,7 +112,7 @@ static void end_stretch(BenchAccount* bench)
 {
   int64_t now = nanoseconds(CLOCK_MONOTONIC);
   int64_t stretch = now - stretch_start - reading_cost;
-  if (stretch > LONG_STRETCH_NANOSECONDS)
+  if (stretch > LONG_STRETCH_NANOSECONDS && __libc_single_threaded) /* else it may have waited for its threads */
     stretch -= take_checkpoint(now);
   double seconds = 1e-9 * (double)stretch;
   if (seconds < threshold.real)
@@ -251,8 +253,8 @@ double bench_read_clock(void)
 double bench_estimate_clock(void)
 {
   BenchAccount* bench = account();
-  if (measured.flag)
-    return sim_now + bench->owed + on_host(1e-9 * (double)(nanoseconds(CLOCK_MONOTONIC) - stretch_start));
-  bench->owed += pause_for_reading(bench, bench->last_read == sim_now + bench->owed);
-  return bench->last_read = sim_now + bench->owed;
+  if (!measured.flag)
+    bench->owed += pause_for_reading(bench, bench->last_read == sim_now + bench->owed);
+  double running = measured.flag ? on_host(1e-9 * (double)(nanoseconds(CLOCK_MONOTONIC) - stretch_start)) : 0;
+  return bench->last_read = fmax(bench->last_read, sim_now + bench->owed + running);
 }

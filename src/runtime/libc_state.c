@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
+#include <sys/single_threaded.h>
 #include <unistd.h>
 
 Exceptions* __cxa_get_globals(void);
@@ -21,6 +22,8 @@ static LibcVariables first_variables;
 static int home_directory = -1;
 static Key keys[LIBC_KEY_LIMIT];
 static size_t key_count;
+/* libc clears its flag only for the first thread of the process, and the flag may lie among the swapped globals. */
+static bool has_had_threads;
 
 static LibcVariables read_variables(void)
 {
@@ -120,6 +123,7 @@ bool libc_state_shares_key(pthread_key_t key)
 
 void libc_state_save(RankState* from)
 {
+  has_had_threads = has_had_threads || !__libc_single_threaded;
   if (!from)
     return;
   from->variables = read_variables();
@@ -135,6 +139,8 @@ void libc_state_restore(const RankState* from, const RankState* to)
   opterr = to->variables.option_errors;
   optopt = to->variables.option_letter;
   *exceptions = to->variables.exceptions;
+  if (UNLIKELY(has_had_threads))
+    __libc_single_threaded = false;
   for (size_t i = 0; to->libc && i < to->libc->key_values.count; i++)
     pthread_setspecific(keys[i].key, to->libc->key_values.items[i]);
   if (UNLIKELY(home_directory >= 0) && directory_of(from) != directory_of(to))

@@ -168,6 +168,26 @@ static void refuse_foreign_mpi(const char* name, UNUSED char* copy, UNUSED size_
               name);
 }
 
+/* Programs format, silence and redirect std::cout and its kin rank by rank. Only some compilers copy them into the
+ * executable. */
+static void take_cxx_stream(const char* name, UNUSED char* copy, UNUSED size_t size, UNUSED void* context)
+{
+  static const char* const streams[] = {"_ZSt3cin", "_ZSt4cout", "_ZSt4cerr", "_ZSt4clog"};
+  static bool taken[COUNT_OF(streams)];
+  for (size_t i = 0; i < COUNT_OF(streams); i++) {
+    if (taken[i] || strcmp(name, streams[i]) != 0)
+      continue;
+    taken[i] = true;
+    char* stream = dlsym(RTLD_DEFAULT, name);
+    Dl_info place;
+    const ElfW(Sym)* symbol = NULL;
+    if (object_at(stream) != objects.items[0] && dladdr1(stream, &place, (void**)&symbol, RTLD_DL_SYMENT) && symbol) {
+      SegmentImage image = segment_image(stream, symbol->st_size, stream, symbol->st_size);
+      segments_add(&image, false);
+    }
+  }
+}
+
 static void make_private(Object* object, int loader_id)
 {
   if (object->is_private || is_system(object) || is_listed(shared_libraries.text, object->image.name))
@@ -176,6 +196,7 @@ static void make_private(Object* object, int loader_id)
   VECTOR_EACH (Object*, need, &object->needs)
     make_private(*need, loader_id);
   image_each_import(&object->image, refuse_foreign_mpi, NULL);
+  image_each_import(&object->image, take_cxx_stream, NULL);
   VECTOR_EACH (SegmentImage, variables, &object->variables)
     segments_add(variables, true);
   SegmentImage thread_variables = image_thread_variables(&object->image);

@@ -4,6 +4,7 @@
 #include "base/option.h"
 #include "runtime/command_line.h"
 #include "runtime/crash.h"
+#include "runtime/objects.h"
 #include "runtime/placement.h"
 #include "runtime/real.h"
 #include "runtime/settings.h"
@@ -13,7 +14,10 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+enum { FLUSH_SECONDS = 2 };
+
 static CommandLine orders;
+static int final_status;
 static __thread bool is_run_thread __attribute__((tls_model("initial-exec")));
 static bool has_begun;
 static bool is_adopted;
@@ -72,12 +76,35 @@ static void finish(RunEnding ending)
   REAL(fflush)(NULL);
 }
 
+static void leave_process(UNUSED int signal_number)
+{
+  REAL(_exit)(final_status);
+}
+
+/* Each rank's libgfortran buffers its own files. A rank that stopped inside an I/O statement holds a lock for ever. */
+static void flush_fortran_units(void)
+{
+  void (*flush_all)(int* unit) = (void (*)(int*))dlsym(RTLD_DEFAULT, "_gfortran_flush_i4");
+  if (!objects_is_private((void*)flush_all))
+    return;
+  sigaction(SIGALRM, &(struct sigaction){.sa_handler = leave_process}, NULL);
+  for (int id = 0; id < rank_count(); id++) {
+    alarm(FLUSH_SECONDS);
+    rank_switch_to(rank_state(rank_with_id(id)));
+    flush_all(NULL);
+  }
+}
+
 /* libc's exit would run the destructors of whichever rank is in place once more. */
 void run_end(RunEnding ending, int status)
 {
-  if (!is_ending)
+  final_status = status;
+  if (!is_ending) {
     finish(ending);
-  REAL(_exit)(status);
+    if (ending != RUN_COMPLETED && rank_current)
+      flush_fortran_units();
+  }
+  leave_process(0);
   __builtin_unreachable();
 }
 

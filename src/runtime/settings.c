@@ -8,22 +8,18 @@
 #include <stdio.h>
 #include <string.h>
 
-/* Options of SMPI and of SimGrid's tracing, each between spaces. They mean nothing here unless Orrery has an option of
- * the same name. */
+/* Options of SMPI and of SimGrid that mean nothing here, each between spaces. */
 static const char foreign_options[] =
-    " smpi/IB-penalty-factors smpi/allgather smpi/allgatherv smpi/allreduce smpi/alltoall smpi/alltoallv"
-    " smpi/auto-shared-malloc-thresh smpi/barrier smpi/barrier-collectives smpi/bcast smpi/buffering"
-    " smpi/coll-selector smpi/comp-adjustment-file smpi/display-allocs smpi/display-timing smpi/errors-are-fatal"
-    " smpi/finalization-barrier smpi/gather smpi/grow-injected-times smpi/hostfile smpi/init smpi/iprobe"
-    " smpi/iprobe-cpu-usage smpi/keep-temps smpi/list-leaks smpi/map smpi/np smpi/papi-events smpi/pedantic"
-    " smpi/privatization smpi/privatize-libs smpi/reduce smpi/reduce_scatter smpi/replay smpi/scatter"
-    " smpi/shared-malloc smpi/shared-malloc-blocksize smpi/shared-malloc-hugepage smpi/test smpi/tmpdir"
-    " smpi/trace-call-location smpi/trace-call-use-absolute-path smpi/wtime"
-    " tracing/actor tracing/basic tracing/categorized tracing/comment tracing/comment-file tracing/disable-destroy"
-    " tracing/disable_link tracing/disable_power tracing/platform tracing/platform/topology tracing/precision"
-    " tracing/smpi tracing/smpi/format tracing/smpi/format/ti-one-file tracing/smpi/group tracing/smpi/sleeping"
-    " tracing/uncategorized tracing/vm"
-    " contexts/factory contexts/guard-size contexts/nthreads contexts/stack-size contexts/synchro ";
+    " smpi/IB-penalty-factors smpi/auto-shared-malloc-thresh smpi/barrier-collectives smpi/buffering"
+    " smpi/comp-adjustment-file smpi/display-allocs smpi/display-timing smpi/errors-are-fatal"
+    " smpi/finalization-barrier smpi/grow-injected-times smpi/hostfile smpi/init smpi/iprobe smpi/iprobe-cpu-usage"
+    " smpi/keep-temps smpi/map smpi/np smpi/papi-events smpi/pedantic smpi/privatization smpi/privatize-libs"
+    " smpi/replay smpi/shared-malloc smpi/shared-malloc-blocksize smpi/shared-malloc-hugepage smpi/test smpi/tmpdir"
+    " smpi/trace-call-use-absolute-path smpi/wtime tracing/actor tracing/basic tracing/categorized tracing/comment"
+    " tracing/comment-file tracing/disable-destroy tracing/disable_link tracing/disable_power tracing/platform"
+    " tracing/platform/topology tracing/precision tracing/smpi/format tracing/smpi/format/ti-one-file"
+    " tracing/smpi/group tracing/vm contexts/factory contexts/guard-size contexts/nthreads contexts/stack-size"
+    " contexts/synchro ";
 
 static bool ignore_foreign(const char* name)
 {

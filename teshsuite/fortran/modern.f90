@@ -15,7 +15,10 @@ program modern
 
   call MPI_Init()
   call MPI_Comm_rank(MPI_COMM_WORLD, rank)
-  if (command_argument_count() > 0) call MPI_Recv(i, 1, MPI_INTEGER, 0, 0, MPI_COMM_WORLD, status) ! for ever
+  if (command_argument_count() > 0) then
+    write (20 + rank, '(a)') 'last words'
+    call MPI_Recv(i, 1, MPI_INTEGER, 0, 0, MPI_COMM_WORLD, status) ! for ever
+  end if
   call MPI_Sizeof(1d0, count)
   if (count /= 8 .or. MPI_COMM_WORLD == MPI_COMM_SELF .or. .not. MPI_INTEGER /= MPI_REAL) error stop 1
 

@@ -5,6 +5,8 @@
 #include <iostream>
 #include <stdexcept>
 #include <string>
+#include <sys/single_threaded.h>
+#include <thread>
 #include <unistd.h>
 
 extern "C" int linked();
@@ -35,6 +37,10 @@ int main()
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   name += std::to_string(rank);
   exceptions(rank);
+  std::cout.precision(10 + rank);
+  std::thread([] {}).join();
+  MPI_Barrier(MPI_COMM_WORLD);
+  CHECK(std::cout.precision() == 10 + rank && !__libc_single_threaded);
   sleep(rank == 1 ? 0 : 1); // rank 1 loads it
   void* library = dlopen("libopened.so", RTLD_NOW);
   CHECK(library != nullptr);
