@@ -33,14 +33,14 @@ static ALWAYS_INLINE void move_stripe(Direction direction, char* typed, const St
     move_runs(direction, typed, stripe, packed, size);                                                                 \
     break;
   switch (stripe->first.size) {
-    SIZED(1)
-    SIZED(2) SIZED(4) SIZED(8) SIZED(12) SIZED(16) SIZED(24) SIZED(32) SIZED(64) default
-        : move_runs(direction, typed, stripe, packed, (size_t)stripe->first.size);
+    /* clang-format off */
+    SIZED(1) SIZED(2) SIZED(4) SIZED(8) SIZED(12) SIZED(16) SIZED(24) SIZED(32) SIZED(64)
+        /* clang-format on */
+        default : move_runs(direction, typed, stripe, packed, (size_t)stripe->first.size);
   }
 }
 
-/* Where the stripe's first run is now, or NULL if its runs have not all moved alike. */
-static char* stripe_start(const Buffer* buffer, const Stripe* stripe)
+char* buffer_stripe(const Buffer* buffer, const Stripe* stripe)
 {
   if (!buffer->owner || stripe->count == 1)
     return buffer_run(buffer, stripe->first.offset);
@@ -57,7 +57,7 @@ static ALWAYS_INLINE void move_scattered(Direction direction, const Buffer* buff
 {
   Cursor cursor = cursor_at(buffer->type, GRAIN_BYTES, position, size);
   for (Stripe stripe; cursor_next_stripe(&cursor, &stripe); packed += stripe.count * stripe.first.size) {
-    char* start = stripe_start(buffer, &stripe);
+    char* start = buffer_stripe(buffer, &stripe);
     if (LIKELY(start)) {
       move_stripe(direction, start, &stripe, packed);
       continue;

@@ -47,6 +47,10 @@ static inline char* buffer_run(const Buffer* buffer, MPI_Count offset)
   return buffer->owner ? (char*)rank_address(buffer->owner, address) : address;
 }
 
+struct Stripe;
+/* The same for the first run of a stripe (see cursor.h), or NULL if its runs have not all moved alike. */
+char* buffer_stripe(const Buffer* buffer, const struct Stripe* stripe);
+
 /* `size` bytes of the buffer's data, from `position` bytes into it, to or from plain bytes in Orrery's own memory. */
 void buffer_pack(const Buffer* from, MPI_Count position, MPI_Count size, void* packed);
 void buffer_unpack(const Buffer* to, MPI_Count position, MPI_Count size, const void* packed);

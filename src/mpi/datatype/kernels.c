@@ -4,18 +4,26 @@
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types */
 
-/* `a` is an element of `in`, and `b` the one of `inout` that gets the result. */
+/* `a` is an element of `in`, and `b` the one of `inout` that gets the result. Runs of one element have a loop of their
+ * own, since setting up the vectorised one would cost more than they do. */
 #define KERNEL(name, Type, ...)                                                                                        \
-  static void name(const void* restrict in, void* restrict inout, MPI_Count size)                                      \
+  static inline void name##_one(const void* in, void* inout)                                                           \
   {                                                                                                                    \
     typedef struct __attribute__((packed, may_alias)) {                                                                \
       Type value;                                                                                                      \
     } Element;                                                                                                         \
-    for (size_t i = 0; i < (size_t)size / sizeof(Type); i++) {                                                         \
-      Type a = ((const Element*)in)[i].value;                                                                          \
-      Type b = ((Element*)inout)[i].value;                                                                             \
-      ((Element*)inout)[i].value = __VA_ARGS__;                                                                        \
-    }                                                                                                                  \
+    Type a = ((const Element*)in)->value;                                                                              \
+    Type b = ((Element*)inout)->value;                                                                                 \
+    ((Element*)inout)->value = __VA_ARGS__;                                                                            \
+  }                                                                                                                    \
+  static void name(const char* restrict in, MPI_Count in_stride, char* restrict inout, MPI_Count inout_stride,         \
+                   MPI_Count size, MPI_Count count)                                                                    \
+  {                                                                                                                    \
+    for (MPI_Count run = 0; size == sizeof(Type) && run < count; run++)                                                \
+      name##_one(in + run * in_stride, inout + run * inout_stride);                                                    \
+    for (MPI_Count run = 0; size != sizeof(Type) && run < count; run++)                                                \
+      for (size_t i = 0; i < (size_t)size / sizeof(Type); i++)                                                         \
+        name##_one(in + run * in_stride + i * sizeof(Type), inout + run * inout_stride + i * sizeof(Type));            \
   }
 
 #define ORDER_KERNELS(name, Type) KERNEL(min_##name, Type, a < b ? a : b) KERNEL(max_##name, Type, a > b ? a : b)

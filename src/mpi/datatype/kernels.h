@@ -21,8 +21,10 @@ typedef enum OpNumber {
   OP_COUNT
 } OpNumber;
 
-/* inout = in OP inout, over `size` bytes of packed elements. The two do not overlap, and need no alignment. */
-typedef void (*Kernel)(const void* in, void* inout, MPI_Count size);
+/* inout = in OP inout, over `count` runs of `size` bytes of packed elements, which follow each other at the given
+ * strides. The two sides do not overlap, and need no alignment. */
+typedef void (*Kernel)(const char* in, MPI_Count in_stride, char* inout, MPI_Count inout_stride, MPI_Count size,
+                       MPI_Count count);
 
 /* For a named type. NULL if the operation is not defined on it. */
 Kernel kernel_for(OpNumber op, const Datatype* element);

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "mpi/core/error.h"
 #include "mpi/core/process.h"
+#include "mpi/datatype/cursor.h"
 #include "mpi/datatype/kernels.h"
 #include "mpi/datatype/named.h"
 
@@ -77,43 +78,55 @@ int op_check_reduction(const Op* op, const Datatype* type)
   return op_check(op, type);
 }
 
-/* A scattered target is reduced in packed pieces, small enough to stay in the processor's first cache. */
-static char target_piece[4096] __attribute__((aligned(64)));
-static char source_piece[sizeof target_piece] __attribute__((aligned(64)));
-
-static const char* packed_piece(const Buffer* source, MPI_Count position, MPI_Count size)
+/* For pairs with holes in them: the kernel gets packed pieces. */
+static void reduce_in_pieces(Kernel kernel, const Buffer* source, MPI_Count size, const Buffer* target)
 {
-  if (source->type->dense)
-    return buffer_run(source, source->type->true_lower_bound + position);
-  buffer_pack(source, position, size, source_piece);
-  return source_piece;
-}
-
-static void reduce_predefined(const Op* op, const Buffer* source, MPI_Count size, const Buffer* target)
-{
-  const Datatype* type = target->type;
-  Kernel kernel = kernel_for(op->number, type->element);
-  if (type->dense) {
-    kernel(packed_piece(source, 0, size), buffer_run(target, type->true_lower_bound), size);
-    return;
-  }
-  MPI_Count step = (MPI_Count)sizeof target_piece / type->element->size * type->element->size;
+  static char in[4096], inout[sizeof in];
+  MPI_Count step = (MPI_Count)sizeof in / target->type->element->size * target->type->element->size;
   for (MPI_Count position = 0; position < size; position += step) {
     MPI_Count length = MIN(step, size - position);
-    buffer_pack(target, position, length, target_piece);
-    kernel(packed_piece(source, position, length), target_piece, length);
-    buffer_unpack(target, position, length, target_piece);
+    buffer_pack(source, position, length, in);
+    buffer_pack(target, position, length, inout);
+    kernel(in, 0, inout, 0, length, 1);
+    buffer_unpack(target, position, length, inout);
+  }
+}
+
+/* The source is packed bytes, or else has the target's type and belongs to the running rank. */
+static void reduce_predefined(const Op* op, const Buffer* source, MPI_Count size, const Buffer* target)
+{
+  Kernel kernel = kernel_for(op->number, target->type->element);
+  if (!target->type->element->dense) {
+    reduce_in_pieces(kernel, source, size, target);
+    return;
+  }
+  bool alike = source->type == target->type;
+  MPI_Count position = 0;
+  Cursor cursor = cursor_at(target->type, GRAIN_BYTES, 0, size);
+  for (Stripe stripe; cursor_next_stripe(&cursor, &stripe); position = cursor.position) {
+    const char* in = address_add(source->base, alike ? stripe.first.offset : position);
+    MPI_Count in_stride = alike ? stripe.stride : stripe.first.size;
+    char* inout = buffer_stripe(target, &stripe);
+    if (LIKELY(inout))
+      kernel(in, in_stride, inout, stripe.stride, stripe.first.size, stripe.count);
+    for (MPI_Count i = 0; !inout && i < stripe.count; i++)
+      kernel(in + i * in_stride, 0, buffer_run(target, stripe.first.offset + i * stripe.stride), 0, stripe.first.size,
+             1);
   }
 }
 
 void op_accumulate(const Op* op, const void* packed, MPI_Count size, const Buffer* target)
 {
-  if (op == op_replace) {
+  Datatype* type = target->type;
+  if (op == op_no_op || size == 0)
+    return;
+  Buffer source = buffer_of_bytes((void*)packed, size);
+  if (op == op_replace)
     buffer_unpack(target, 0, size, packed);
-  } else if (op != op_no_op && size > 0) {
-    Buffer source = buffer_of_bytes((void*)packed, size);
+  else if (type->dense)
+    op_combine(op, type, packed, buffer_run(target, type->true_lower_bound), size);
+  else
     reduce_predefined(op, &source, size, target);
-  }
 }
 
 /* Packed items, laid out again as their type says. Free `*memory` afterwards. */
@@ -153,7 +166,7 @@ void op_combine(const Op* op, Datatype* type, const void* in, void* inout, MPI_C
   if (op->invoke)
     combine_by_user(op, type, in, inout, size);
   else
-    kernel_for(op->number, type->element)(in, inout, size);
+    kernel_for(op->number, type->element)(in, 0, inout, 0, size, 1);
 }
 
 int op_reduce_local(const Buffer* in, const Buffer* inout, const Op* op)
