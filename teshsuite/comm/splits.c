@@ -53,8 +53,8 @@ static void grid(int rank)
 {
   int sizes[3] = {0, 0, 0}, awkward[3] = {0, 0, 0}, source, destination;
   MPI_Dims_create(RANKS, 3, sizes);
-  MPI_Dims_create(360, 3, awkward); /* the largest prime factors first would give 10, 6, 6 */
-  CHECK(sizes[0] == 3 && sizes[1] == 2 && sizes[2] == 2 && awkward[0] == 9 && awkward[1] == 8 && awkward[2] == 5);
+  MPI_Dims_create(5040, 3, awkward); /* 20, 18 and 14 are no closer */
+  CHECK(sizes[0] == 3 && sizes[1] == 2 && sizes[2] == 2 && awkward[0] == 21 && awkward[1] == 16 && awkward[2] == 15);
   MPI_Comm whole, plane;
   MPI_Cart_create(MPI_COMM_WORLD, 3, sizes, (int[]){1, 0, 0}, 1, &whole);
   MPI_Cart_shift(whole, 0, -4, &source, &destination);
@@ -62,6 +62,16 @@ static void grid(int rank)
   MPI_Cart_sub(whole, (int[]){1, 0, 1}, &plane);
   check_comm(plane, rank / 4 * 2 + rank % 2, 6);
   MPI_Comm_free(&whole);
+}
+
+static void errors_follow_world(void)
+{
+  MPI_Comm copy;
+  MPI_Comm_dup(MPI_COMM_WORLD, &copy);
+  MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
+  CHECK_ERROR(MPI_Comm_split(copy, 0, 0, NULL), MPI_ERR_ARG);
+  CHECK_ERROR(MPI_Exscan(&copy, &copy, 1, MPI_INT, MPI_SUM, copy), MPI_ERR_BUFFER);
+  MPI_Comm_free(&copy);
 }
 
 int main(int argc, char** argv)
@@ -73,6 +83,7 @@ int main(int argc, char** argv)
     split(rank, seed);
   by_host(rank);
   grid(rank);
+  errors_follow_world();
   MPI_Finalize();
   return 0;
 }

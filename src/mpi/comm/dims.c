@@ -1,4 +1,5 @@
-/* MPI_Dims_create: the factors whose largest and smallest are closest, and of those the first in dictionary order. */
+/* MPI_Dims_create: the factors whose largest and smallest are closest. Of those it takes, as MPICH does, the ones with
+ * the largest smallest factor, then the largest second smallest, and so on. */
 #include "mpi/comm/topology.h"
 #include "mpi/core/error.h"
 
@@ -26,12 +27,24 @@ static int64_t power(int base, int exponent)
   return result;
 }
 
+/* The search only reaches factors whose spread is at most the best so far. */
+static void consider(Search* search)
+{
+  int last = search->count - 1;
+  int spread = search->factors[0] - search->factors[last];
+  while (last > 0 && search->factors[last] == search->best[last])
+    last--;
+  if (spread == search->best_spread && search->factors[last] < search->best[last])
+    return;
+  search->best_spread = spread;
+  memcpy(search->best, search->factors, sizeof search->best);
+}
+
 /* Tries every way to write `rest` as the falling factors from `place` on. */
 static void choose(Search* search, int place, int rest)
 {
   if (place == search->count) {
-    search->best_spread = search->factors[0] - search->factors[place - 1];
-    memcpy(search->best, search->factors, sizeof search->best);
+    consider(search);
     return;
   }
   int left = search->count - place;
@@ -39,7 +52,7 @@ static void choose(Search* search, int place, int rest)
     if (*divisor > (place ? MIN(search->factors[place - 1], rest) : rest))
       return;
     search->factors[place] = *divisor;
-    int least = MAX(search->factors[0] - search->best_spread + 1, 1); /* what every factor of a better result is */
+    int least = MAX(search->factors[0] - search->best_spread, 1); /* for any factor of a result that is no worse */
     if (rest % *divisor == 0 && power(*divisor, left) >= rest && *divisor >= least &&
         power(least, left - 1) <= rest / *divisor)
       choose(search, place + 1, rest / *divisor);

@@ -88,10 +88,7 @@ _Static_assert(sizeof(long) == 8 && sizeof(wchar_t) == 4, "the formats below are
 #define AS_INDEX(name, ...) TYPE_##name,
 enum { BASIC_TYPES(AS_INDEX) PAIR_TYPES(AS_INDEX) TYPE_LB, TYPE_UB, NAMED_COUNT };
 
-static const char* name_of(const Object* object)
-{
-  return ((const Datatype*)object)->named->name;
-}
+static const char* name_of(const Object* object);
 
 static const ObjectType named_type = {.kind = OBJECT_DATATYPE, .default_name = name_of};
 
@@ -137,6 +134,15 @@ static Datatype phantom = {NAMED("phantom", FAMILY_NONE, FORMAT_UINT8, 1), BASIC
 
 Datatype* const datatype_byte = &types[TYPE_BYTE];
 Datatype* const datatype_phantom = &phantom;
+
+/* Two types have two names. The ABI defines one, and MPI_Type_get_name gives the older, as the standard lists it. */
+static const char* name_of(const Object* object)
+{
+  const Datatype* type = (const Datatype*)object;
+  if (type == &types[TYPE_LONG_LONG])
+    return "MPI_LONG_LONG_INT";
+  return type == &types[TYPE_C_FLOAT_COMPLEX] ? "MPI_C_COMPLEX" : type->named->name;
+}
 
 Datatype* datatype_named(const char* name)
 {
