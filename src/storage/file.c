@@ -17,6 +17,8 @@ OPTION(contents, .name = "storage/contents", .type = OPTION_FLAG, .preset = "yes
 
 /* Every file that the run has opened: by device and inode, or, without contents, by a hash of its path. */
 static Map files;
+/* Without contents: the paths that were deleted, though a real file may still be there. */
+static Map hidden;
 
 /* What was found at a path. */
 typedef struct Found {
@@ -164,7 +166,8 @@ static int find_imagined(const char* path, const OpenRequest* request, Found* fo
 
   struct stat status = {0};
   found->key[0] = hash_bytes(path, strlen(path));
-  bool exists = map_get(&files, found->key[0], found->key[1]) || stat(path, &status) == 0;
+  bool exists = map_get(&files, found->key[0], found->key[1]) ||
+                (!map_get(&hidden, found->key[0], 0) && stat(path, &status) == 0);
   found->size = status.st_size;
   return exists ? (request->create && request->exclusive ? EEXIST : 0) : (request->create ? 0 : ENOENT);
 }
@@ -241,9 +244,12 @@ int storage_delete(SimHost* client, const char* path)
   Found found = {0};
   int error = contents.flag ? delete_real(real, &found) : find_imagined(real, &(OpenRequest){0}, &found);
   free(real);
-  if (!error)
-    forget(found.key);
-  return error;
+  if (error)
+    return error;
+  forget(found.key);
+  if (!contents.flag && !map_get(&hidden, found.key[0], 0))
+    map_put(&hidden, found.key[0], 0, &hidden);
+  return 0;
 }
 
 int storage_size(const StorageFile* file, int64_t* size)

@@ -144,32 +144,39 @@ static void apply(FileHints* hints, const Info* info, bool at_open)
   }
 }
 
-/* Lines of "KEY VALUE", with comments after '#'. As in ROMIO, the first line for a key counts. */
+/* "KEY VALUE", and a comment after '#'. As in ROMIO, the first line for a key counts. */
+static void read_hints_line(Info* info, char* line, const char* path)
+{
+  line[strcspn(line, "#")] = '\0';
+  const char* key = strtok_r(line, " \t", &line);
+  if (!key)
+    return;
+  const char* value = strtok_r(NULL, " \t", &line);
+  if (!value || strtok_r(NULL, " \t", &line)) {
+    if (is_news(key))
+      log_warning("%s: the line that starts with \"%s\" is not a key, a space and a value, and is ignored", path, key);
+  } else if (!info_find(info, key)) {
+    info_put(info, key, value);
+  }
+}
+
 static Info* read_hints_file(const char* path)
 {
   static const char byte_order_mark[] = "\xef\xbb\xbf";
-  static const char spaces[] = " \t\r\n";
   FILE* file = fopen(path, "re");
   Info* info = info_new();
-  char* line = NULL;
+  char* text = NULL;
   size_t room;
-  for (int number = 1; file && getline(&line, &room, file) >= 0; number++) {
-    char* rest = line + (strncmp(line, byte_order_mark, 3) == 0 ? 3 : 0);
-    rest[strcspn(rest, "#")] = '\0';
-    const char* key = strtok_r(rest, spaces, &rest);
-    const char* value = strtok_r(NULL, spaces, &rest);
-    if (key && (!value || strtok_r(NULL, spaces, &rest))) {
-      if (is_news(path))
-        log_warning("%s:%d: a line of ROMIO_HINTS takes a key, a space and a value; this one is ignored", path, number);
-    } else if (key && !info_find(info, key)) {
-      info_put(info, key, value);
-    }
+  if (file && getdelim(&text, &room, '\0', file) > 0) {
+    char* rest = text + (strncmp(text, byte_order_mark, 3) == 0 ? 3 : 0);
+    while (rest)
+      read_hints_line(info, strsep(&rest, "\r\n"), path);
   }
   if ((!file || ferror(file)) && is_news(path))
     log_warning("cannot read %s, which ROMIO_HINTS names: %s", path, strerror(errno));
   if (file)
     fclose(file);
-  free(line);
+  free(text);
   return info;
 }
 

@@ -69,7 +69,7 @@ int main(int argc, char** argv)
   options_reset();
   for (int i = 5; i < argc; i++) {
     const char* name = strsep(&argv[i], ":");
-    if (!argv[i] || !assign(name, argv[i], OPTION_FROM_USER))
+    if (!argv[i] || (!assign(name, argv[i], OPTION_FROM_USER) && !sim_configure(name, argv[i])))
       log_fatal("no option %s", name);
   }
   sim_platform_load(argv[1], 0, read_config);
