@@ -13,6 +13,7 @@ include(cmake/Rooms.cmake)
 include(cmake/Bindings.cmake)
 
 add_subdirectory(src)
+add_subdirectory(tools)
 add_subdirectory(examples)
 add_subdirectory(packaging)
 if(ORRERY_TESTS)

@@ -19,7 +19,7 @@ TRACE_FLAG(locations, "tracing/locations", "smpi/trace-call-location", "no", "Gi
 TRACE_FLAG(resources, "tracing/resources", "tracing/uncategorized", "no",
            "Trace the bytes that each link and disk has carried.");
 OPTION(file_name, .name = "tracing/filename", .type = OPTION_TEXT, .preset = "smpi_simgrid.trace",
-       .help = "The trace's path. The preset is SMPI's.");
+       .help = "The trace's path; giving one asks for a trace. The preset is SMPI's.");
 
 struct TraceLink {
   Link among_open;
@@ -92,6 +92,8 @@ static const char resource_types[] =
 
 bool paje_begin(void)
 {
+  if (wanted.source == OPTION_PRESET && file_name.source == OPTION_FROM_USER)
+    free(option_assign(&wanted, "yes", OPTION_FROM_USER));
   if (!wanted.flag)
     return false;
   trace_open(file_name.text);

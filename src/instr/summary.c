@@ -55,7 +55,7 @@ void summary_print(void)
     length += snprintf(split + length, sizeof split - length, "%s%s %.1f%%", category ? ", " : "", labels[category],
                        100 * total.seconds[category] / total.ended);
   log_note("%s", split);
-  if (total.late_seconds > 0)
+  if (total.late_seconds >= 0.001 * total.ended)
     log_note("%.1f%% of all that time was spent waiting for late partners", 100 * total.late_seconds / total.ended);
 }
 

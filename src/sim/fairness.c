@@ -93,6 +93,19 @@ void fairness_add(Demand* demand)
   }
 }
 
+void fairness_reweigh(Demand* demand, double weight)
+{
+  double change = weight - demand->weight;
+  demand->weight = weight;
+  for (const Hop* hop = demand->hops; hop < demand->hops + demand->hop_count; hop++) {
+    Channel* channel = hop->channel;
+    channel->load += hop->share * change * demand->level;
+    channel->weight += hop->share * change;
+    if (channel->held_count > 0 || is_overloaded(channel))
+      disturb(channel);
+  }
+}
+
 void fairness_remove(Demand* demand)
 {
   set_bottleneck(demand, NULL);

@@ -44,5 +44,6 @@ typedef struct Demand {
 void fairness_add(Demand* demand);
 /* Not between the demand's fairness_add and the next fairness_solve. */
 void fairness_remove(Demand* demand);
+void fairness_reweigh(Demand* demand, double weight);
 /* Restores fairness, then reports each demand that is new or whose level may have changed. */
 void fairness_solve(void (*report)(Demand* demand));

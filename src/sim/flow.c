@@ -3,50 +3,109 @@
 #include "base/pool.h"
 #include "sim/model.h"
 
-typedef struct Flow {
-  AgendaEntry event; /* the end of its latency, then its arrival */
-  Demand demand;
-  double volume; /* what is left at `updated`, in bytes divided by the bandwidth factor */
-  double rate;   /* 0 until it starts to drain */
-  double updated;
+/* The transfers that drain on one route all get the same rate, so they form one flow: one demand on the links and one
+ * event, that of the transfer that will end first. However many there are, a change of rate then costs the same. */
+
+typedef struct Transfer {
   SimCallback arrived;
   void* data;
-  Hop hops[];
+} Transfer;
+
+typedef struct Follower {
+  AgendaEntry entry; /* under the volume that each transfer of the flow will have drained when this one ends */
+  Transfer transfer;
+} Follower;
+
+typedef struct Convoy {
+  Agenda followers;
+  int count;
+  double first_end; /* the same volume for the transfer that ends first */
+} Convoy;
+
+typedef struct Flow {
+  AgendaEntry event; /* the end of its latency, then its first arrival */
+  double rate;       /* of each transfer; 0 until it starts to drain */
+  double volume;     /* what is left of the first at `updated`, in bytes divided by the bandwidth factor */
+  double updated;
+  Transfer first;
+  Convoy* convoy; /* NULL while the first is the only one */
+  Route* route;
+  Demand demand;
 } Flow;
 
 static Agenda events;
-static VECTOR(Pool) pools; /* by the number of hops */
+static Pool flows = POOL_OF(Flow), followers = POOL_OF(Follower), convoys = POOL_OF(Convoy);
 static bool unsolved;
 
-static Pool* pool_for(uint32_t hop_count)
+static void catch_up(Flow* flow)
 {
-  while (UNLIKELY(pools.count <= hop_count))
-    VECTOR_PUSH(&pools, (Pool){.item_size = sizeof(Flow) + pools.count * sizeof(Hop)});
-  return &pools.items[hop_count];
+  if (sim_now > flow->updated)
+    flow->volume = MAX(0, flow->volume - flow->rate * (sim_now - flow->updated));
+  flow->updated = sim_now;
+}
+
+static void schedule_arrival(Flow* flow)
+{
+  agenda_remove(&flow->event);
+  agenda_add(&events, &flow->event, sim_now + flow->volume / flow->rate);
+}
+
+static void count_followers(Flow* flow, int change)
+{
+  flow->convoy->count += change;
+  fairness_reweigh(&flow->demand, (flow->convoy->count + 1) * flow->route->weight);
+}
+
+static void join(Flow* flow, Transfer transfer, double volume)
+{
+  catch_up(flow);
+  if (!flow->convoy)
+    *(flow->convoy = pool_take(&convoys)) = (Convoy){.first_end = flow->volume};
+  Follower* follower = pool_take(&followers);
+  double end = flow->convoy->first_end + (volume - flow->volume);
+  if (volume >= flow->volume) {
+    follower->transfer = transfer;
+    agenda_add(&flow->convoy->followers, &follower->entry, end);
+  } else {
+    follower->transfer = flow->first;
+    agenda_add(&flow->convoy->followers, &follower->entry, flow->convoy->first_end);
+    flow->convoy->first_end = end;
+    flow->first = transfer;
+    flow->volume = volume;
+    if (flow->rate > 0)
+      schedule_arrival(flow);
+  }
+  count_followers(flow, +1);
 }
 
 static void start_draining(Flow* flow)
 {
-  fairness_add(&flow->demand);
+  Route* route = flow->route;
   unsolved = true;
+  if (route->draining) {
+    join(route->draining, flow->first, flow->volume);
+    route->users--;
+    pool_give(&flows, flow);
+    return;
+  }
+  if (route->hop_count > 0)
+    route->draining = flow;
+  flow->demand = (Demand){route->weight, route->ceiling, route->hops, route->hop_count, false, 0, NULL};
+  fairness_add(&flow->demand);
 }
 
-void flow_start(const Route* route, double bytes, SimCallback arrived, void* data)
+void flow_start(Route* route, double bytes, SimCallback arrived, void* data)
 {
   Factors factors = model_factors(bytes);
   double latency = route->latency * factors.latency;
-  Flow* flow = pool_take(pool_for(route->hop_count));
-  flow->demand.weight = route->weight;
-  flow->demand.ceiling = route->ceiling;
-  flow->demand.hops = flow->hops;
-  flow->demand.hop_count = route->hop_count;
-  for (uint32_t i = 0; i < route->hop_count; i++)
-    flow->hops[i] = route->hops[i];
-  flow->volume = bytes / factors.bandwidth;
-  flow->rate = flow->updated = 0;
-  flow->arrived = arrived;
-  flow->data = data;
+  Flow* flow = pool_take(&flows);
   flow->event.batch = NULL;
+  flow->rate = flow->updated = 0;
+  flow->volume = bytes / factors.bandwidth;
+  flow->first = (Transfer){arrived, data};
+  flow->convoy = NULL;
+  flow->route = route;
+  route->users++;
   if (latency > 0)
     agenda_add(&events, &flow->event, sim_now + latency);
   else
@@ -56,14 +115,12 @@ void flow_start(const Route* route, double bytes, SimCallback arrived, void* dat
 static void reschedule(Demand* demand)
 {
   Flow* flow = CONTAINER_OF(demand, Flow, demand);
-  double rate = demand->weight * demand->level;
+  double rate = flow->route->weight * demand->level;
   if (rate == flow->rate)
     return;
-  flow->volume = MAX(0, flow->volume - flow->rate * (sim_now - flow->updated));
-  flow->updated = sim_now;
+  catch_up(flow);
   flow->rate = rate;
-  agenda_remove(&flow->event);
-  agenda_add(&events, &flow->event, sim_now + flow->volume / rate);
+  schedule_arrival(flow);
 }
 
 double flow_next_date(void)
@@ -74,14 +131,42 @@ double flow_next_date(void)
   return agenda_first_key(&events);
 }
 
-static void finish(Flow* flow)
+/* What is left of the first, which may arrive up to the precision early, still delays the next. */
+static void promote_follower(Flow* flow)
 {
-  SimCallback arrived = flow->arrived;
-  void* data = flow->data;
+  Convoy* convoy = flow->convoy;
+  double end = agenda_first_key(&convoy->followers);
+  Follower* follower = CONTAINER_OF(agenda_pop(&convoy->followers, end), Follower, entry);
+  catch_up(flow);
+  flow->volume += end - convoy->first_end;
+  flow->first = follower->transfer;
+  convoy->first_end = end;
+  pool_give(&followers, follower);
+  schedule_arrival(flow);
+  count_followers(flow, -1);
+}
+
+static void end_flow(Flow* flow)
+{
   fairness_remove(&flow->demand);
+  if (flow->convoy) {
+    free(flow->convoy->followers.heap.items);
+    pool_give(&convoys, flow->convoy);
+  }
+  flow->route->draining = NULL;
+  flow->route->users--;
+  pool_give(&flows, flow);
+}
+
+static void arrive(Flow* flow)
+{
+  Transfer transfer = flow->first;
   unsolved = true;
-  pool_give(&pools.items[flow->demand.hop_count], flow);
-  arrived(data);
+  if (flow->convoy && flow->convoy->count > 0)
+    promote_follower(flow);
+  else
+    end_flow(flow);
+  transfer.arrived(transfer.data);
 }
 
 void flow_fire(void)
@@ -91,6 +176,6 @@ void flow_fire(void)
     if (flow->rate == 0)
       start_draining(flow);
     else
-      finish(flow);
+      arrive(flow);
   }
 }

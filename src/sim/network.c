@@ -8,7 +8,7 @@
 
 void sim_transfer(SimHost* from, SimHost* to, double bytes, SimCallback arrived, void* data)
 {
-  const Route* route = route_find(from, to); /* for either engine, this is what reports a missing route */
+  Route* route = route_find(from, to); /* for either engine, this is what reports a missing route */
   if (UNLIKELY(metering_is_on)) {
     data = metering_begin(route, bytes, arrived, data);
     arrived = metering_end;

@@ -6,7 +6,8 @@
 #include "sim/host.h"
 #include "sim/model.h"
 
-/* The cache is emptied when it holds this many routes, so it grows with the hosts and not with their square. */
+/* Unused routes are dropped when the cache has gained this many, so it grows with the hosts and not with their square.
+ */
 enum { ROUTES_FOR_EACH_HOST = 64, ROUTES_AT_LEAST = 1 << 17 };
 
 /* The share of a flow's rate that its acknowledgements take. SimGrid fixes it, so it cannot be an option. */
@@ -24,7 +25,7 @@ typedef struct Path {
   double latency;
 } Path;
 
-static size_t cached_count;
+static size_t cached_count, kept_count;
 static Map shared_links;
 static Pool link_pool = POOL_OF(SharedLink);
 
@@ -97,22 +98,28 @@ static RouteSlot* slot_for(const SimHost* from, const SimHost* to)
   return &from->routes[place & from->route_mask];
 }
 
-static void grow_table(SimHost* host)
+static void rebuild_table(SimHost* host, unsigned size, bool drop_unused)
 {
   RouteSlot* old = host->routes;
   unsigned old_size = old ? host->route_mask + 1 : 0;
-  host->route_mask = old ? 2 * old_size - 1 : 7;
-  host->routes = NEW_ARRAY(RouteSlot, host->route_mask + 1);
-  for (unsigned i = 0; i < old_size; i++)
-    if (old[i].to)
+  host->route_mask = size - 1;
+  host->routes = NEW_ARRAY(RouteSlot, size);
+  for (unsigned i = 0; i < old_size; i++) {
+    if (old[i].to && drop_unused && old[i].route->users == 0) {
+      free(old[i].route);
+      host->route_count--;
+      cached_count--;
+    } else if (old[i].to) {
       *slot_for(host, old[i].to) = old[i];
+    }
+  }
   free(old);
 }
 
-static const Route* remember(SimHost* from, const SimHost* to, const Path* out, const Path* back)
+static Route* remember(SimHost* from, const SimHost* to, const Path* out, const Path* back)
 {
   if (2 * from->route_count >= from->route_mask)
-    grow_table(from);
+    rebuild_table(from, from->routes ? 2 * (from->route_mask + 1) : 8, false);
   RouteSlot* slot = slot_for(from, to);
   if (!slot->to) {
     *slot = (RouteSlot){to, route_new(out, back)};
@@ -122,24 +129,19 @@ static const Route* remember(SimHost* from, const SimHost* to, const Path* out, 
   return slot->route;
 }
 
-static void forget_all(void)
+static void forget_unused(void)
 {
-  for (int i = 0; i < sim_host_count(); i++) {
-    SimHost* host = sim_host_at(i);
-    for (unsigned place = 0; host->routes && place <= host->route_mask; place++)
-      free(host->routes[place].route);
-    free(host->routes);
-    host->routes = NULL;
-    host->route_mask = host->route_count = 0;
-  }
-  cached_count = 0;
+  for (int i = 0; i < sim_host_count(); i++)
+    if (sim_host_at(i)->routes)
+      rebuild_table(sim_host_at(i), sim_host_at(i)->route_mask + 1, true);
+  kept_count = cached_count;
 }
 
-static __attribute__((noinline)) const Route* learn(SimHost* from, SimHost* to)
+static __attribute__((noinline)) Route* learn(SimHost* from, SimHost* to)
 {
   static Path out, back;
-  if (cached_count >= MAX((size_t)ROUTES_AT_LEAST, (size_t)sim_host_count() * ROUTES_FOR_EACH_HOST))
-    forget_all();
+  if (cached_count >= 2 * kept_count + MAX((size_t)ROUTES_AT_LEAST, (size_t)sim_host_count() * ROUTES_FOR_EACH_HOST))
+    forget_unused();
   path_read(&out, from, to);
   if (network_model.cross_traffic) {
     path_read(&back, to, from);
@@ -148,8 +150,8 @@ static __attribute__((noinline)) const Route* learn(SimHost* from, SimHost* to)
   return remember(from, to, &out, &back);
 }
 
-const Route* route_find(SimHost* from, SimHost* to)
+Route* route_find(SimHost* from, SimHost* to)
 {
-  const Route* route = from->routes ? slot_for(from, to)->route : NULL;
+  Route* route = from->routes ? slot_for(from, to)->route : NULL;
   return LIKELY(route) ? route : learn(from, to);
 }

@@ -1,0 +1,179 @@
+"""Measures Orrery against its targets for speed and memory, beside Debian's SMPI. Prints Markdown tables."""
+
+import argparse
+import math
+import statistics
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from runs import BENCH, UNMEASURED, Simulator, measure
+
+
+@dataclass(frozen=True)
+class Figure:
+    what: str
+    measured: str
+    target: str
+    met: bool
+
+
+@dataclass(frozen=True)
+class Bench:
+    orrery: Simulator
+    smpi: Simulator
+
+
+def beside_smpi(bench: Bench, platform: str, ranks: int, words: str, least: float) -> tuple[Figure, float]:
+    ours, theirs = bench.orrery.run(platform, ranks, words), bench.smpi.run(platform, ranks, words)
+    ratio = theirs.wall / ours.wall
+    return Figure(f"`{words.removeprefix('patterns ')}`, {ranks} ranks, {platform.removesuffix('.xml')}",
+                  f"{ours.wall:.3f} s against SMPI's {theirs.wall:.2f} s: {ratio:.1f}x", f"{least}x",
+                  ratio >= least), ratio
+
+
+def speed(bench: Bench) -> Iterator[Figure]:
+    ratios = []
+    for line in (BENCH / "speed.txt").read_text().splitlines()[1:]:
+        platform, ranks, words = line.split(maxsplit=2)
+        figure, ratio = beside_smpi(bench, platform, int(ranks), f"patterns {words}", 4)
+        ratios.append(ratio)
+        yield figure
+    mean = statistics.geometric_mean(ratios)
+    yield Figure("Geometric mean", f"{mean:.1f}x", "20x", mean >= 20)
+
+
+def drift(bench: Bench) -> Iterator[Figure]:
+    yield beside_smpi(bench, "fat-tree-1k.xml", 1024, "drift 20", 5)[0]
+
+
+def agreement(bench: Bench) -> Iterator[Figure]:
+    for ranks, words, beside_peer in [(2, "patterns pingpong 100 8", True), (2, "patterns pingpong 10 1000000", True),
+                                      (256, "patterns halo 10 4096", True), (256, "patterns halo 10 200000", True),
+                                      (256, "patterns allreduce 10 8", False), (256, "drift 10", False)]:
+        ours = bench.orrery.run("fat-tree-1k.xml", ranks, words, repeats=1).simulated
+        references = [("the simgrid engine", bench.orrery, ["--cfg=orrery/network:simgrid"], 0.1)]
+        for name, simulator, options, percent in references + [("SMPI", bench.smpi, [], 1)] * beside_peer:
+            theirs = simulator.run("fat-tree-1k.xml", ranks, words, [UNMEASURED, *options], repeats=1).simulated
+            error = 100 * abs(ours / theirs - 1)
+            yield Figure(f"Simulated time of `{words.removeprefix('patterns ')}`, {ranks} ranks, against {name}",
+                         f"{error:.3f}% apart", f"{percent}%", error <= percent)
+
+
+def scale(bench: Bench) -> Iterator[Figure]:
+    ranks = 262144
+    for pattern in "fence", "idle", "halo", "allreduce", "split", "atomics", "ordered":
+        run = bench.orrery.run("star-16k.xml", ranks, f"patterns {pattern} 1 64", per_host=16, repeats=1)
+        each = run.peak_bytes / ranks / 1000
+        yield Figure(f"`{pattern} 1 64`, {ranks} ranks, 16 a host", f"{run.wall:.1f} s, {each:.1f} KB a rank",
+                     *(("200 s, 32 KB", run.wall <= 200 and each <= 32) if pattern == "fence" else ("runs", True)))
+
+
+def seconds_for_a_message(bench: Bench, platform: str, ranks: int, pattern: str) -> float:
+    """Leaves out the start, the end and the first iteration, in which the routes are learnt."""
+    messages, size = (4 * ranks, 4096) if pattern == "halo" else (ranks * int(math.log2(ranks)), 8)
+    iterations = 2_000_000 // messages
+    short, long = (bench.orrery.run(platform, ranks, f"patterns {pattern} {count} {size}").wall
+                   for count in (1, 1 + iterations))
+    return (long - short) / (iterations * messages)
+
+
+def growth(bench: Bench) -> Iterator[Figure]:
+    for pattern in "halo", "allreduce":
+        for topology in "star", "fat-tree":
+            small = seconds_for_a_message(bench, f"{topology}-1k.xml", 1024, pattern)
+            large = seconds_for_a_message(bench, f"{topology}-16k.xml", 16384, pattern)
+            yield Figure(f"A message of `{pattern}` on the {topology}, 1024 to 16384 ranks",
+                         f"{small * 1e6:.2f} to {large * 1e6:.2f} µs: {large / small:.1f}x", "3x", large <= 3 * small)
+        few, many = (bench.orrery.run("star-1k.xml", 1024, f"patterns {pattern} {count} 8") for count in (100, 1000))
+        yield Figure(f"Ten times the iterations of `{pattern}`",
+                     f"{many.wall / few.wall:.1f}x the time, {many.peak_bytes / few.peak_bytes:.2f}x the memory",
+                     "11x, 1x", many.wall <= 11 * few.wall and many.peak_bytes <= 1.02 * few.peak_bytes)
+
+
+def calls(bench: Bench) -> Iterator[Figure]:
+    count = 10_000_000
+    nothing, empty = (bench.orrery.run("star-1k.xml", 2, f"calls empty {number}", []) for number in (0, count))
+    each = (empty.wall - nothing.wall) / count
+    yield Figure("An empty call, with computation measured",
+                 f"{each * 1e6:.3f} µs, and {empty.simulated / count * 1e9:.1f} ns of predicted time", "0.3 µs",
+                 each <= 0.3e-6)
+    for way in "test", "probe":
+        wall = bench.orrery.run("star-1k.xml", 2, f"calls {way} 1", []).wall - nothing.wall
+        yield Figure(f"Polling with `{way}` through a simulated second", f"{wall * 1e3:.0f} ms", "50 ms", wall <= 0.05)
+
+
+def datatypes(bench: Bench) -> Iterator[Figure]:
+    for line in bench.orrery.run(None, 1, "datatypes", repeats=1).output.splitlines():
+        name, share = line.rsplit(maxsplit=1)
+        yield Figure(name.capitalize(), f"{float(share):.2f} of memcpy's rate", "0.5", float(share) >= 0.5)
+
+
+def tracing(bench: Bench) -> Iterator[Figure]:
+    plain, traced = (bench.orrery.run("star-1k.xml", 1024, "patterns halo 50 4096", [UNMEASURED, *options])
+                     for options in ([], ["-trace"]))
+    yield Figure("`halo 50 4096`, 1024 ranks, with a trace", f"{traced.wall / plain.wall:.2f}x the time", "2x",
+                 traced.wall <= 2 * plain.wall)
+
+
+def io(bench: Bench) -> Iterator[Figure]:
+    own_bytes = 1 << 30
+    plain = measure(["dd", "if=/dev/zero", "of=plain.bin", "bs=4M", "count=256"], bench.orrery.folder)
+    (bench.orrery.folder / "plain.bin").unlink()
+    run = bench.orrery.run(None, 4096, "collective_write cube.bin", repeats=1)
+    extra = (run.peak_bytes - own_bytes) / 1e6
+    yield Figure("A collective write of 1 GiB by 4096 ranks",
+                 f"{run.wall:.2f} s against {plain.wall:.2f} s for dd; {extra:.0f} MB beyond the program's",
+                 "3x + 5 s, 512 MB", run.wall <= 3 * plain.wall + 5 and extra <= 512)
+
+
+def plot_against_ranks(bench: Bench, path: Path) -> None:
+    from matplotlib.figure import Figure as Drawing
+
+    drawing = Drawing(figsize=(9, 3.4), layout="constrained")
+    walls, peaks = drawing.subplots(1, 2)
+    for name, simulator, sizes in [("Orrery", bench.orrery, [4 ** n for n in range(3, 10)]),
+                                   ("SMPI", bench.smpi, [4 ** n for n in range(3, 7)])]:
+        runs = [simulator.run("star-16k.xml", size, "patterns halo 10 64", per_host=16, repeats=1) for size in sizes]
+        walls.loglog(sizes, [run.wall for run in runs], "o-", label=name)
+        peaks.loglog(sizes, [run.peak_bytes / 1e6 for run in runs], "o-", label=name)
+    walls.set(xlabel="ranks", ylabel="wall time (s)")
+    peaks.set(xlabel="ranks", ylabel="peak memory (MB)")
+    walls.legend()
+    drawing.suptitle("halo 10 64 on star-16k, 16 ranks a host")
+    drawing.savefig(path, dpi=100)
+
+
+PARTS: dict[str, Callable[[Bench], Iterator[Figure]]] = {
+    part.__name__: part for part in (speed, drift, agreement, scale, growth, calls, datatypes, tracing, io)}
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"default: all of {' '.join(PARTS)}")
+    parser.add_argument("--repeats", type=int, default=3, help="keep the quickest of this many runs (default: 3)")
+    parser.add_argument("--plot", type=Path, metavar="PNG", help="also plot wall time and memory against ranks")
+    parser.add_argument("--build", type=Path, default=BENCH.parent / "build", help="default: build/")
+    options = parser.parse_args()
+    if unknown := set(options.parts) - set(PARTS):
+        parser.error(f"no part is called {' or '.join(unknown)}")
+
+    missed = 0
+    with tempfile.TemporaryDirectory(dir=options.build.resolve()) as work:
+        bench = Bench(Simulator(options.build.resolve() / "bin", Path(work, "orrery"), options.repeats),
+                      Simulator(Path("/usr/bin"), Path(work, "smpi"), options.repeats))
+        print("| What | Measured | Target | |\n|---|---|---|---|")
+        for part in options.parts or PARTS:
+            for figure in PARTS[part](bench):
+                print(f"| {figure.what} | {figure.measured} | {figure.target} | {'met' if figure.met else 'MISSED'} |",
+                      flush=True)
+                missed += not figure.met
+        if options.plot:
+            plot_against_ranks(bench, options.plot)
+    return 1 if missed else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,39 @@
+"""The orrery command. Each subcommand is a module with add_arguments(parser) and run(options)."""
+
+import argparse
+import importlib
+import sys
+
+from . import UserError
+
+COMMANDS = {
+    "report": ("traces.report", "turn a trace into a page that says where the time went, or compare two"),
+    "export": ("traces.export", "turn a trace into Chrome trace JSON, for Perfetto"),
+}
+
+
+def dispatch(version: str) -> int:
+    parser = argparse.ArgumentParser(prog="orrery", description="The companion of Orrery, a simulated MPI runtime.")
+    parser.add_argument("--version", action="version", version=f"Orrery {version}")
+    subparsers = parser.add_subparsers(metavar="COMMAND", required=True)
+    for name, (module_name, purpose) in COMMANDS.items():
+        subparser = subparsers.add_parser(name, help=purpose, description=f"{purpose[0].upper()}{purpose[1:]}.")
+        if sys.argv[1:2] == [name]:  # the others' libraries take a second to load
+            module = importlib.import_module(f".{module_name}", __package__)
+            module.add_arguments(subparser)
+            subparser.set_defaults(run=module.run)
+    options = parser.parse_args()
+    return int(options.run(options) or 0)
+
+
+def main(version: str) -> None:
+    try:
+        sys.exit(dispatch(version))
+    except UserError as error:
+        sys.exit(f"orrery: error: {error}")
+    except OSError as error:
+        sys.exit(f"orrery: error: {f'{error.filename}: ' if error.filename else ''}{error.strerror}")
+    except ModuleNotFoundError as error:
+        sys.exit(f"orrery: error: this command needs Python's {error.name}: install python3-{error.name}")
+    except KeyboardInterrupt:
+        sys.exit(130)

@@ -1,0 +1,1 @@
+"""Reading a Paje trace, and saying what it shows."""

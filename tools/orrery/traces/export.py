@@ -1,0 +1,53 @@
+"""orrery export"""
+
+import argparse
+import json
+from collections.abc import Iterator
+from pathlib import Path
+
+from tqdm import tqdm
+
+from .. import UserError
+from .trace import Trace, read_trace
+
+MICROSECONDS = 1e6
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("trace", type=Path, help="a Paje trace of smpirun -trace")
+    parser.add_argument("-o", "--output", type=Path, help="default: the trace's name, with .json added")
+
+
+def events(trace: Trace) -> Iterator[dict[str, object]]:
+    """A host is a process, a rank a thread, a state a slice and a link a flow."""
+    hosts = {host: number for number, host in enumerate(dict.fromkeys(trace.hosts[rank] for rank in sorted(trace.hosts)))}
+
+    def at(rank: int, seconds: float) -> dict[str, object]:
+        return {"pid": hosts[trace.hosts[rank]] + 1, "tid": rank + 1, "ts": round(seconds * MICROSECONDS, 3)}
+
+    for host, number in hosts.items():
+        yield {"ph": "M", "name": "process_name", "pid": number + 1, "args": {"name": host or "ranks"}}
+    for rank in sorted(trace.hosts):
+        yield {"ph": "M", "name": "thread_name", **at(rank, 0), "args": {"name": f"rank {rank}"}}
+    for state in trace.states.sort_values(["start", "depth", "end"]).itertuples():
+        details = {"bytes": int(state.size), "location": state.location}
+        yield {"ph": "X", "name": state.call, "cat": state.category, **at(state.rank, state.start),
+               "dur": round((state.end - state.start) * MICROSECONDS, 3),
+               "args": {key: value for key, value in details.items() if value}}
+    for number, link in enumerate(trace.links.itertuples()):
+        flow = {"name": link.kind, "cat": "link", "id": number}
+        yield {"ph": "s", **flow, **at(link.source, link.start), "args": {"bytes": int(link.size)}}
+        yield {"ph": "f", "bp": "e", **flow, **at(link.target, link.end)}
+
+
+def run(options: argparse.Namespace) -> None:
+    output = options.output or options.trace.with_name(options.trace.name + ".json")
+    if output.exists() and output.samefile(options.trace):
+        raise UserError(f"the export would overwrite the trace {output}")
+    trace = read_trace(options.trace)
+    with output.open("w") as file:
+        file.write('{"displayTimeUnit": "ns", "traceEvents": [')
+        for number, event in enumerate(tqdm(events(trace), unit=" events", unit_scale=True, delay=1, disable=None)):
+            file.write(f"{',' * (number > 0)}\n{json.dumps(event)}")
+        file.write("\n]}\n")
+    print(f"The events are in {output}")

@@ -1,0 +1,95 @@
+"""What a trace says, in plain words. Each candidate is weighed by the share of the run that it accounts for."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from ..quantities import percent, with_prefix
+from .analysis import Analysis
+
+Weighed = tuple[float, str]
+PLACES = {"computing": "computing", "one-sided": "in one-sided calls", "other": "elsewhere"}
+
+
+def overview(analysis: Analysis) -> str:
+    shares = (analysis.ranks.sum() / analysis.rank_seconds).sort_values(ascending=False, kind="stable")
+    parts = [f"{percent(share)} {PLACES.get(name, f'in {name}')}" for name, share in shares.head(3).items() if share > 0]
+    if not parts:
+        return "The run takes no simulated time."
+    return f"The run takes {with_prefix(analysis.trace.end, 's')}. Its ranks spend {', '.join(parts)}."
+
+
+def costliest_call(analysis: Analysis) -> Iterator[Weighed]:
+    for name, call in analysis.calls[analysis.calls.index.str.startswith("MPI_")].head(1).iterrows():
+        share = call["seconds"] / analysis.rank_seconds
+        yield share, (f"The costliest call is {name}: {percent(share)} of all time, in {call['count']:,} calls of "
+                      f"{with_prefix(call['seconds'] / call['count'], 's')} on average.")
+
+
+def lateness(analysis: Analysis) -> Iterator[Weighed]:
+    late = analysis.blame.sum()
+    if late > 0:
+        share = late / analysis.rank_seconds
+        yield share, (f"Waiting for late partners takes {percent(share)} of all time, most of it in "
+                      f"{analysis.calls['late'].idxmax()}. Rank {analysis.blame.index[0]} is waited for most, with "
+                      f"{percent(analysis.blame.iloc[0] / late)} of that.")
+
+
+def imbalance(analysis: Analysis) -> Iterator[Weighed]:
+    work = analysis.ranks["computing"]
+    if work.max() > work.mean():
+        excess = work.max() - work.mean()
+        yield excess / analysis.trace.end, (
+            f"Rank {work.idxmax()} computes {percent(excess / work.mean())} longer than the average rank. "
+            f"An even load could save up to {with_prefix(excess, 's')}.")
+
+
+def union_seconds(states: pd.DataFrame) -> float:
+    ordered = states.sort_values("start")
+    reached = np.maximum.accumulate(ordered["end"].to_numpy())
+    return float((reached - np.maximum(ordered["start"].to_numpy(), np.concatenate([[0], reached[:-1]]))).sum())
+
+
+def input_output(analysis: Analysis) -> Iterator[Weighed]:
+    states = analysis.states[analysis.states["category"] == "I/O"]
+    if states["size"].sum() > 0 and (busy := union_seconds(states)) > 0:
+        yield states["seconds"].sum() / analysis.rank_seconds, (
+            f"I/O moves {with_prefix(states['size'].sum(), 'B')} in the {with_prefix(busy, 's')} during which some "
+            f"rank is in a file call: {with_prefix(states['size'].sum() / busy, 'B/s')}.")
+
+
+def critical(analysis: Analysis) -> Iterator[Weighed]:
+    calls = analysis.calls["critical"]
+    yield 0, (f"The largest part of the critical path is {calls.idxmax()}, with "
+              f"{percent(calls.max() / (analysis.trace.end or 1))} of it.")
+
+
+def traffic(analysis: Analysis) -> Iterator[Weighed]:
+    sizes = analysis.trace.links["size"]
+    yield -1, (f"The trace has {len(sizes):,} transfers between ranks, of {with_prefix(sizes.sum(), 'B')} in all."
+               if len(sizes) else "The trace has no transfers between ranks.")
+
+
+def findings(analysis: Analysis) -> list[str]:
+    candidates = [weighed for find in (costliest_call, lateness, imbalance, input_output, critical, traffic)
+                  for weighed in find(analysis)]
+    return [overview(analysis), *(text for _, text in sorted(candidates, key=lambda weighed: -weighed[0])[:2])]
+
+
+def call_changes(before: Analysis, after: Analysis) -> pd.DataFrame:
+    """The seconds of the average rank in each call, the largest change first."""
+    table = pd.DataFrame({"before": before.calls["seconds"] / before.trace.rank_count,
+                          "after": after.calls["seconds"] / after.trace.rank_count}).fillna(0.0)
+    return table.assign(change=table["after"] - table["before"]).sort_values("change", key=abs, ascending=False)
+
+
+def differences(before: Analysis, after: Analysis) -> list[str]:
+    first, second = before.trace.end, after.trace.end
+    verdict = f"{percent(abs(second / first - 1))} {'more' if second > first else 'less'}" if first else "more"
+    texts = [f"The second run takes {with_prefix(second, 's')}, "
+             f"{'the same as' if first == second else f'{verdict} than'} the first with {with_prefix(first, 's')}."]
+    for name, row in call_changes(before, after).head(2).iterrows():
+        texts.append(f"The average rank spends {with_prefix(row['after'], 's')} in {name}, against "
+                     f"{with_prefix(row['before'], 's')} in the first run.")
+    return texts

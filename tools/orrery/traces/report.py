@@ -1,0 +1,47 @@
+"""orrery report"""
+
+import argparse
+from pathlib import Path
+
+from .. import UserError
+from ..pages import Section, write_page
+from ..quantities import with_prefix
+from . import panels
+from .analysis import Analysis, analyse
+from .findings import differences, findings
+from .timeline import timeline
+from .trace import read_trace
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("trace", type=Path, help="a Paje trace of smpirun -trace")
+    parser.add_argument("second", type=Path, nargs="?", help="another trace, to compare with the first")
+    parser.add_argument("-o", "--output", type=Path, default=Path("report.html"), help="default: report.html")
+    parser.add_argument("--start", type=float, default=0, metavar="SECONDS", help="where the timeline begins")
+    parser.add_argument("--end", type=float, metavar="SECONDS", help="where the timeline ends")
+
+
+def describe(analysis: Analysis, options: argparse.Namespace) -> Section:
+    trace = analysis.trace
+    hosts = len(set(trace.hosts.values()) - {""})
+    subtitle = (f"{trace.rank_count:,} rank{'s' * (trace.rank_count > 1)}"
+                f"{f' on {hosts:,} host' if hosts else ''}{'s' * (hosts > 1)}, {with_prefix(trace.end, 's')} predicted")
+    return Section(trace.name, subtitle, findings(analysis), [
+        timeline(analysis, options.start, options.end or trace.end), panels.time_by_call(analysis),
+        panels.load_imbalance(analysis), panels.communication_matrix(analysis), panels.io_bandwidth(analysis),
+        panels.critical_calls(analysis)])
+
+
+def run(options: argparse.Namespace) -> None:
+    paths = [path for path in (options.trace, options.second) if path]
+    if options.end is not None and options.end <= options.start:
+        raise UserError("--end must be later than --start")
+    if options.output.exists() and any(options.output.samefile(path) for path in paths):
+        raise UserError(f"the report would overwrite the trace {options.output}")
+    analyses = [analyse(read_trace(path)) for path in paths]
+    sections = [describe(analysis, options) for analysis in analyses]
+    if options.second:
+        sections.insert(0, Section(f"{options.trace.name} against {options.second.name}", "What changed between the runs",
+                                   differences(*analyses), panels.comparison(*analyses)))
+    write_page(options.output, f"Orrery: {sections[0].title}", sections)
+    print(*sections[0].findings, f"The report is in {options.output}", sep="\n")

@@ -1,0 +1,116 @@
+"""A trace as tables, read through pj_dump."""
+
+import contextlib
+import csv
+import re
+import shutil
+import subprocess
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO
+
+import pandas as pd
+from tqdm import tqdm
+
+from .. import UserError
+
+# The trace has only the names of calls, so that SMPI's traces read the same way. The first pattern that fits decides.
+CATEGORIES = {
+    "computing": r"computing",
+    "messages": r"PMPI_(I?[sbr]?send|I?m?recv|I?m?probe|Wait|Test|Start|Cancel|Request|P(send|recv|ready|arrived)"
+                r"|.*buffer).*",
+    "one-sided": r"PMPI_(Win_.*|R?put|R?get|R?(get_)?accumulate|Fetch_and_op|Compare_and_swap)|waiting for lock",
+    "I/O": r"PMPI_(File_.*|Register_datarep)",
+    "collectives": r"PMPI_(I?(barrier|bcast|all|reduce|scan|exscan|gather|scatter|neighbor)"
+                   r"|Comm_|Intercomm_|Cart_|Graph_|Dist_graph_).*",
+    "other": r".*",
+}
+CHUNK_BYTES = 1 << 20
+CHUNK_ROWS = 500_000
+
+
+def category_of(name: str) -> str:
+    return next(category for category, pattern in CATEGORIES.items() if re.fullmatch(pattern, name, re.I | re.S))
+
+
+def call_name(state: str) -> str:
+    return state.removeprefix("P") if state.startswith("PMPI_") else state
+
+
+@dataclass(frozen=True)
+class Trace:
+    name: str
+    hosts: dict[int, str]  # by rank; empty texts if the trace does not name them
+    end: float
+    states: pd.DataFrame  # rank, start, end, depth, call, category, size, location
+    links: pd.DataFrame  # source, target, start, end, kind, size
+    waits: pd.DataFrame  # rank, time (when its call ended), partner, came
+
+    @property
+    def rank_count(self) -> int:
+        return max(self.hosts) + 1
+
+
+def dump(path: Path, output: IO[bytes]) -> None:
+    if not shutil.which("pj_dump"):
+        raise UserError("reading a trace needs pj_dump: install the package pajeng")
+    with path.open("rb") as trace, tempfile.TemporaryFile() as errors:
+        process = subprocess.Popen(["pj_dump", "--user-defined", "--float-precision=9", "--out-of-core"],
+                                   stdin=subprocess.PIPE, stdout=output, stderr=errors)
+        assert process.stdin
+        progress = tqdm(desc="pj_dump", total=path.stat().st_size, unit="B", unit_scale=True, delay=1, disable=None)
+        with contextlib.suppress(BrokenPipeError), progress, process.stdin:
+            while chunk := trace.read(CHUNK_BYTES):
+                progress.update(process.stdin.write(chunk))
+        if process.wait():
+            errors.seek(0)
+            complaint = " ".join(errors.read(400).decode(errors="replace").split())
+            raise UserError(f"{path} is not a whole Paje trace; pj_dump says: {complaint}")
+
+
+def ranks_of(containers: pd.Series) -> pd.Series:
+    """-1 for a container that is not a rank."""
+    numbers = {name: int(name[5:]) if re.fullmatch(r"rank-\d+", name) else -1 for name in containers.unique()}
+    return containers.map(numbers).astype(int)
+
+
+def sizes_of(column: pd.Series) -> pd.Series:
+    return pd.to_numeric(column, errors="coerce").fillna(0.0).astype(float)
+
+
+def tables_of(rows: pd.DataFrame) -> tuple[pd.DataFrame, ...]:
+    """Splits pj_dump's rows by their first field."""
+    ranks, states, links, waits = (rows[rows[0] == kind] for kind in ("Container", "State", "Link", "Event"))
+    waits = waits[waits[2] == "MPI_WAIT"]
+    return (pd.DataFrame({"rank": ranks_of(ranks[6]), "host": ranks[7]}),
+            pd.DataFrame({"rank": ranks_of(states[1]), "start": states[3], "end": states[4].astype(float),
+                          "depth": states[6].astype(float), "call": states[7], "size": sizes_of(states[8]),
+                          "location": states[9]}),
+            pd.DataFrame({"source": ranks_of(links[7]), "target": ranks_of(links[8]), "start": links[3],
+                          "end": links[4].astype(float), "kind": links[6], "size": sizes_of(links[10])}),
+            pd.DataFrame({"rank": ranks_of(waits[1]), "time": waits[3], "partner": waits[5].astype(int),
+                          "came": waits[6].astype(float)}))
+
+
+def read_trace(path: Path) -> Trace:
+    with tempfile.TemporaryFile() as rows:
+        dump(path, rows)
+        parts = []
+        with tqdm(desc="tables", total=rows.seek(0, 2), unit="B", unit_scale=True, delay=1, disable=None) as progress:
+            rows.seek(0)
+            for chunk in pd.read_csv(rows, names=range(16), dtype={n: float if n == 3 else str for n in range(16)},
+                                     skipinitialspace=True, quoting=csv.QUOTE_NONE, na_filter=False,
+                                     encoding_errors="replace", chunksize=CHUNK_ROWS):
+                parts.append(tables_of(chunk))
+                progress.update(rows.tell() - progress.n)
+    ranks, states, links, waits = (pd.concat(tables, ignore_index=True) for tables in zip(*parts))
+    ranks, states = ranks[ranks["rank"] >= 0], states[states["rank"] >= 0].astype({"call": "category"})
+    if states.empty:
+        raise UserError(f"{path} has no states of MPI ranks: write a trace with smpirun -trace")
+    names = states["call"].cat.categories
+    states["category"] = states["call"].map({name: category_of(name) for name in names}).astype(
+        pd.CategoricalDtype(list(CATEGORIES)))
+    states["call"] = states["call"].cat.rename_categories(call_name)
+    return Trace(path.name, dict(zip(ranks["rank"], ranks["host"])), float(states["end"].max()), states,
+                 links[(links["source"] >= 0) & (links["target"] >= 0)], waits)
