@@ -18,9 +18,12 @@ OPTION(real_speed, .name = "smpi/host-speed", .alias = "smpi/running-power", .ty
        .preset = "0",
        .help = "The speed of one core of the real machine. Measured time is scaled by this over the simulated host's "
                "speed; 0 charges it as it is.");
-OPTION(threshold, .name = "smpi/cpu-threshold", .type = OPTION_REAL, .unit = UNIT_SECONDS, .preset = "200ns",
-       .help = "Code between two calls is free if it takes less than this. The preset covers the cache misses that "
-               "follow a switch of ranks.");
+OPTION(threshold, .name = "smpi/cpu-threshold", .type = OPTION_REAL, .unit = UNIT_SECONDS, .preset = "100ns",
+       .help = "Code between two calls is free if it takes less than this. The preset is above the jitter of reading "
+               "the clock.");
+OPTION(cold_threshold, .name = "orrery/cold-threshold", .type = OPTION_REAL, .unit = UNIT_SECONDS, .preset = "1us",
+       .help = "The same for the first code that a rank runs after other ranks, which have emptied the caches. An "
+               "empty loop among 1,024 ranks stays below the preset 99 times in 100.");
 OPTION(shortest_pause, .name = "orrery/poll-pause", .type = OPTION_REAL, .unit = UNIT_SECONDS, .preset = "100ns",
        .help = "The time that a test or probe takes when it finds nothing. The preset is the order of one turn of a "
                "real library's progress loop.");
@@ -37,6 +40,8 @@ OPTION(longest_pause, .name = "orrery/poll-pause-limit", .type = OPTION_REAL, .u
 enum { FREE_CLOCK_READS = 64 };
 /* The thread's CPU clock takes a system call, so it is read only this often, and after stretches of this length. */
 enum { CHECKPOINT_NANOSECONDS = 100000, LONG_STRETCH_NANOSECONDS = 20000 };
+/* The CPU clock also counts the kernel's work of taking the processor away and giving it back. */
+enum { DESCHEDULING_NANOSECONDS = 20000 };
 
 bool bench_in_user_code;
 
@@ -112,10 +117,14 @@ static void end_stretch(BenchAccount* bench)
 {
   int64_t now = nanoseconds(CLOCK_MONOTONIC);
   int64_t stretch = now - stretch_start - reading_cost;
-  if (stretch > LONG_STRETCH_NANOSECONDS && __libc_single_threaded) /* else it may have waited for its threads */
-    stretch -= take_checkpoint(now);
+  if (stretch > LONG_STRETCH_NANOSECONDS && __libc_single_threaded) { /* else it may have waited for its threads */
+    int64_t lost = take_checkpoint(now);
+    stretch -= lost + MIN(lost, DESCHEDULING_NANOSECONDS);
+  }
   double seconds = 1e-9 * (double)stretch;
-  if (seconds < threshold.real)
+  bool was_cold = bench->is_cold;
+  bench->is_cold = false;
+  if (seconds < threshold.real || (was_cold && seconds < cold_threshold.real))
     return;
   bench->owed += on_host(seconds);
   if (seconds > WORK_SECONDS)

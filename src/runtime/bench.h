@@ -38,6 +38,7 @@ typedef struct BenchAccount {
   double spun;        /* seconds of pauses since the clock last moved for another reason */
   int repeated_reads; /* in that time */
   FloatingPoint floating_point;
+  bool is_cold; /* other ranks have run since its user code last did */
 } BenchAccount;
 
 /* True while a rank's own code runs, as opposed to Orrery, SimGrid, or a child that the rank forked. */

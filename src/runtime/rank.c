@@ -58,6 +58,7 @@ void rank_switch_to(void* rank)
   segments_switch_to(to->rank.id);
   libc_state_restore(from, to);
   streams_switch(from, to);
+  to->bench.is_cold = true;
   rank_current = &to->rank;
 }
 
