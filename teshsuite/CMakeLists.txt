@@ -57,10 +57,10 @@ foreach(room IN LISTS rooms)
 endforeach()
 
 if(NOT TARGET bindings_fortran)
-  set_tests_properties(fortran/bindings PROPERTIES DISABLED ON)
+  set_tests_properties(fortran/bindings fortran/find-mpi PROPERTIES DISABLED ON)
 endif()
 if(ORRERY_SANITIZE) # these run tools and build systems that know nothing of the sanitizers' runtime
-  set_tests_properties(tools/debuggers install/builds PROPERTIES DISABLED ON)
+  set_tests_properties(tools/debuggers install/builds fortran/find-mpi PROPERTIES DISABLED ON)
 endif()
 if(ORRERY_SANITIZE OR NOT EXISTS "${PROJECT_SOURCE_DIR}/.git") # it makes a build of its own, from the last commit
   set_tests_properties(install/package PROPERTIES DISABLED ON)

@@ -90,6 +90,8 @@ void crash_start_catching(void)
 
 void crash_stop_catching(void)
 {
+  if (__sanitizer_set_death_callback)
+    __sanitizer_set_death_callback(NULL);
   for (int number = 1; number < SIGSYS; number++) {
     struct sigaction action;
     if (sigaction(number, NULL, &action) == 0 && object_of((void*)action.sa_handler) == object_of(fatal_signals))

@@ -126,13 +126,13 @@ static void rank_main(void* data)
   RankState* rank = data;
   const Job* job = rank->rank.job;
   Command command = rank->rank.command ? *rank->rank.command : (Command){0, job->argc, job->argv};
-  char** argv = copy_arguments(command.argc, command.argv);
+  rank->arguments = copy_arguments(command.argc, command.argv);
   bench_begin();
   objects_construct_program();
   bench_end();
   rank->bench.owed = 0;
   bench_begin();
-  rank_exit(program_main(command.argc, argv, environ));
+  rank_exit(program_main(command.argc, rank->arguments, environ));
 }
 
 static Job* job_create(int size, int argc, char* const* argv)

@@ -16,6 +16,7 @@ typedef struct RankState {
   LibcState* libc;  /* NULL until first used */
   Streams* streams; /* likewise */
   struct ExitHandler* exit_handlers;
+  char** arguments;
 } RankState;
 
 static inline RankState* rank_state(Rank* rank)

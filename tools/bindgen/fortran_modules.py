@@ -48,9 +48,12 @@ def comparisons(kind: str) -> str:
                      for name, sign in COMPARISONS.items())
 
 
-def declaration(argument: Argument) -> list[str]:
+def declaration(argument: Argument, routine: Routine) -> list[str]:
+    """MPICH's module checks no routine with a buffer, and programs mix scalars and arrays of integers in those."""
     role = argument.role
-    if role.choice or role.unchecked:
+    takes_any_rank = (role.type == "integer" and (role.shape == "(*)" or argument.c_type == "MPI_Datatype")
+                      and any(other.role.choice for other in routine.arguments))
+    if role.choice or role.unchecked or takes_any_rank:
         return [f"!GCC$ attributes no_arg_check :: {argument.name}", f"type(*) :: {argument.name}(*)"]
     return [f"{role.type} :: {argument.name}{role.shape.format(*argument.parameter.references)}"]
 
@@ -75,7 +78,7 @@ def interface_body(routine: Routine, name: str, f08: bool) -> str:
     names = [argument.name for argument in routine.present] + ["ierror"] * routine.has_ierror
     arrays_last = sorted(routine.present, key=lambda argument: bool(argument.role.shape))
     lines = [line for argument in arrays_last
-             for line in (declaration_f08(argument, routine) if f08 else declaration(argument))]
+             for line in (declaration_f08(argument, routine) if f08 else declaration(argument, routine))]
     lines += [f"integer{', optional' if f08 else ''}, intent(out) :: ierror"] * routine.has_ierror
     lines += [f"{routine.result} :: {name}"] * bool(routine.result)
     unit = "function" if routine.result else "subroutine"

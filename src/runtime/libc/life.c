@@ -1,5 +1,6 @@
 /* How a rank starts and ends, and the libraries that it loads. */
 #include "runtime/libc/stand_in.h"
+#include "runtime/library_path.h"
 #include "runtime/objects.h"
 
 #include <link.h>
@@ -124,49 +125,10 @@ EXPORT sighandler_t signal(int number, sighandler_t handler)
   return REAL(signal)(number, handler);
 }
 
-static char* search_folders(struct link_map* object, const char* name)
-{
-  Dl_serinfo size;
-  if (dlinfo(object, RTLD_DI_SERINFOSIZE, &size) != 0)
-    return NULL;
-  Dl_serinfo* folders = memory_zeroed(size.dls_size, 1);
-  *folders = size;
-  dlinfo(object, RTLD_DI_SERINFO, folders);
-  char* path = NULL;
-  for (const Dl_serpath* folder = folders->dls_serpath; !path && size.dls_cnt--; folder++) {
-    path = text_format("%s/%s", folder->dls_name, name);
-    if (access(path, R_OK) != 0) {
-      free(path);
-      path = NULL;
-    }
-  }
-  free(folders);
-  return path;
-}
-
-/* libc looks for a library from the object that calls dlopen, which is now this one. Returns an allocated path, or NULL
- * if it makes no difference. */
-static char* resolve_for_caller(const char* name, const void* caller)
-{
-  static const char origin[] = "$ORIGIN/";
-  Dl_info symbol;
-  struct link_map* object;
-  if (!name || !*name || !dladdr1(caller, &symbol, (void**)&object, RTLD_DL_LINKMAP))
-    return NULL;
-  if (!strchr(name, '/'))
-    return search_folders(object, name);
-  if (strncmp(name, origin, strlen(origin)) != 0)
-    return NULL;
-  char* file = realpath(*object->l_name ? object->l_name : "/proc/self/exe", NULL);
-  char* path = file ? text_format("%.*s%s", (int)(basename(file) - file), file, name + strlen(origin)) : NULL;
-  free(file);
-  return path;
-}
-
 /* A library stays loaded for the run, since other ranks may have it open. */
 EXPORT void* dlopen(const char* name, int flags)
 {
-  char* path = resolve_for_caller(name, __builtin_return_address(0));
+  char* path = library_path(name, __builtin_return_address(0));
   bool by_rank = called_on_rank_stack();
   if (by_rank)
     objects_notice(); /* what libc has loaded for itself stays shared */
