@@ -12,8 +12,11 @@
 #include <unistd.h>
 
 enum {
-  /* From this size on, moving page tables is quicker than copying. */
-  REMAP_BYTES = 128 << 10,
+  /* Moving page tables is quicker than copying from the first size on, or from the second if the copies of all ranks
+   * are too many for the caches. */
+  REMAP_BYTES = 512 << 10,
+  COLD_REMAP_BYTES = 128 << 10,
+  CACHE_BYTES = 32 << 20,
   /* The kernel moves a whole table at once between addresses that agree modulo the span of one. */
   PAGE_TABLE_SPAN = 2 << 20,
   /* Each remapped copy is one of the 65,530 mappings that a process may have by default; stacks take some too. */
@@ -121,7 +124,8 @@ static void make_one_mapping(const Segment* segment, size_t page)
 void segments_add(const SegmentImage* image, bool owns_pages)
 {
   Segment segment = {image->home, image->size, NEW_ARRAY(char*, rank_capacity), .image = *image};
-  if (owns_pages && image->size >= REMAP_BYTES && rank_capacity <= REMAP_RANKS) {
+  size_t least_remapped = image->size * rank_capacity > CACHE_BYTES ? COLD_REMAP_BYTES : REMAP_BYTES;
+  if (owns_pages && image->size >= least_remapped && rank_capacity <= REMAP_RANKS) {
     size_t page = getpagesize();
     size_t head = (uintptr_t)image->home % page;
     segment.home -= head;
