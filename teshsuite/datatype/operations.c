@@ -7,6 +7,7 @@
 
 enum { COUNT = 1237 }; /* more than a piece of a scattered reduction holds, and no multiple of a vector */
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types */
 /* Reduces dense items, and then every second one. */
 #define TRY(Type, datatype, op, make, expected)                                                                        \
   for (int step = 1; step <= 2; step++) {                                                                              \
@@ -25,6 +26,7 @@ enum { COUNT = 1237 }; /* more than a piece of a scattered reduction holds, and 
     }                                                                                                                  \
     MPI_Type_free(&whole);                                                                                             \
   }
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 static unsigned long long seed;
 #define SMALL ((int)draw(&seed, 9) - 4)
