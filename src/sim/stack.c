@@ -16,6 +16,9 @@ enum {
   DEFAULT_MAPPING_LIMIT = 65530
 };
 
+/* Tells LeakSanitizer, if the process has it, that what a suspended loop points to is not lost. */
+EXPORT __attribute__((weak)) void __lsan_register_root_region(const void* start, size_t size);
+
 static const uint64_t canary_value = 0x5ca1ab1e0ddba11;
 
 static struct {
@@ -96,5 +99,7 @@ void stack_make_context(Context* context, void (*entry)(void))
 {
   char* slot = map_slots(1, GUARD_SIZE + LOOP_STACK_SIZE);
   mprotect(slot, GUARD_SIZE, PROT_NONE);
+  if (__lsan_register_root_region)
+    __lsan_register_root_region(slot + GUARD_SIZE, LOOP_STACK_SIZE);
   context_make(context, slot + GUARD_SIZE, LOOP_STACK_SIZE, entry);
 }

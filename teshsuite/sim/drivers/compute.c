@@ -1,11 +1,14 @@
 /* Starts one task for each amount of work, all on the platform's first host, and prints when each has done it.
  * Usage: compute PLATFORM FLOPS... */
+#include "base/memory.h"
 #include "base/option.h"
 #include "sim/cpu.h"
 #include "sim/task.h"
 
 #include <stdio.h>
 #include <stdlib.h>
+
+static SimTask** tasks;
 
 static void work(void* flops)
 {
@@ -24,8 +27,9 @@ int main(int argc, char** argv)
 {
   options_reset();
   sim_platform_load(argv[1], 0, NULL);
+  tasks = NEW_ARRAY(SimTask*, argc);
   sim_tasks_reserve(argc - 2, 1 << 20);
   for (int i = 2; i < argc; i++)
-    sim_task_start(work, argv[i]);
+    tasks[i] = sim_task_start(work, argv[i]);
   sim_run(&(SimHooks){ignore_switch, finish});
 }
