@@ -5,6 +5,7 @@ endif()
 
 set(CMAKE_C_STANDARD 17)
 set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CXX_EXTENSIONS OFF) # so that the standard is spelt out for clang-tidy, whose default is older
 set(CMAKE_C_FLAGS_DEBUG "-g -Og")
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)

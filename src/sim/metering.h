@@ -8,4 +8,4 @@ extern bool metering_is_on;
 
 /* Counts a transfer that starts now. It must end with metering_end on the result, which passes the call on. */
 void* metering_begin(const Route* route, double bytes, SimCallback arrived, void* data);
-void metering_end(void* metered);
+void metering_end(void* data);

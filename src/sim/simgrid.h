@@ -61,7 +61,7 @@ void simgrid_set_zone_property(const char* zone, const char* name, const char* v
 /* False past the host's last disk. */
 bool simgrid_host_disk(const SimgridHost* host, int index, SimgridDiskFacts* facts);
 const char* simgrid_disk_property(const SimgridDisk* disk, const char* name);
-SimgridLinkFacts simgrid_link_facts(const SimgridLink* link);
+SimgridLinkFacts simgrid_link_facts(const SimgridLink* handle);
 /* Valid until the next call. */
 SimgridRoute simgrid_route(const SimgridHost* from, const SimgridHost* to);
 

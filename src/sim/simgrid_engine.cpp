@@ -77,6 +77,9 @@ s4u::Engine* make_engine()
   int count = arguments.size() - 1;
   auto* made = new s4u::Engine(&count, arguments.data());
   capture_log();
+  // Lazy updates miss the other links of a flow whose first link has already changed in that instant, and then give
+  // out more than their bandwidth.
+  simgrid::config::set_default<std::string>("network/optim", "Full");
 
   std::set_terminate(terminate);
   sigaltstack(&signal_stack, nullptr);

@@ -7,5 +7,5 @@ typedef struct TopologySize {
   const char* fault; /* NULL, or what is wrong with the parameters */
 } TopologySize;
 
-/* Of a "TORUS", "FAT_TREE" or "DRAGONFLY" with those topo_parameters. */
-TopologySize topology_measure(const char* topology, const char* parameters);
+/* Of a "TORUS", "FAT_TREE" or "DRAGONFLY" whose topo_parameters are `text`. */
+TopologySize topology_measure(const char* topology, const char* text);

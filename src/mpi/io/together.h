@@ -26,8 +26,8 @@ typedef struct Signal {
   bool raised;
 } Signal;
 
-/* A SimCallback. */
-void signal_raise(void* signal);
+/* A SimCallback, whose data is the signal. */
+void signal_raise(void* data);
 /* Blocks until the signal has been raised, and lowers it. */
 void signal_await(Signal* signal);
 
