@@ -17,7 +17,7 @@ endfunction()
 function(orrery_library_part target)
   target_include_directories(${target} PUBLIC "${PROJECT_SOURCE_DIR}/src")
   target_compile_definitions(${target} PUBLIC _GNU_SOURCE ORRERY_VERSION="${PROJECT_VERSION}")
-  target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:C>:-Wmissing-prototypes>")
+  target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:C>:-Wmissing-prototypes>" ${ORRERY_TUNING})
   set_target_properties(${target} PROPERTIES C_VISIBILITY_PRESET hidden CXX_VISIBILITY_PRESET hidden
                                              VISIBILITY_INLINES_HIDDEN ON INTERPROCEDURAL_OPTIMIZATION ${ORRERY_LTO})
 endfunction()

@@ -14,6 +14,11 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
 
 add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-Wall;-Wextra;-Wshadow;-Wformat=2;-Wno-format-nonliteral>"
                     "$<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes>")
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  # The generic tuning clears small structures with "rep stos", whose start-up took a tenth of a message's time.
+  # This one uses plain stores, and the code still runs on any x86-64.
+  set(ORRERY_TUNING -mtune=skylake)
+endif()
 if(ORRERY_WERROR)
   add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-Werror>")
 endif()

@@ -7,7 +7,10 @@
 #include <stdint.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
+
+enum { HUGE_PAGE_BYTES = 2 << 20, CACHE_LINE_BYTES = 64 };
 
 static int rank_count;
 
@@ -57,6 +60,29 @@ void* memory_resize(void* block, size_t count, size_t size)
 {
   size_t total = total_size(count, size);
   return checked(realloc(block, total), total);
+}
+
+void* memory_huge(size_t size)
+{
+  if (size < HUGE_PAGE_BYTES / 4)
+    return memory_zeroed(1, size);
+  size_t whole = size + -size % HUGE_PAGE_BYTES;
+  void* block = checked(aligned_alloc(HUGE_PAGE_BYTES, whole), whole);
+  madvise(block, whole, MADV_HUGEPAGE);
+  return memset(block, 0, size);
+}
+
+void* memory_lasting(size_t count, size_t size)
+{
+  static char* next;
+  static size_t left;
+  size = total_size(count, size);
+  size += -size % CACHE_LINE_BYTES;
+  if (size > left)
+    next = memory_huge(left = size + -size % HUGE_PAGE_BYTES);
+  left -= size;
+  next += size;
+  return next - size;
 }
 
 void* memory_copy(const void* source, size_t size)

@@ -38,3 +38,7 @@ static inline void pool_give(Pool* pool, void* item)
   pool->first_free = item;
 #endif
 }
+
+/* Uninitialised memory of any size, from pools where it is small. It is given back with the same size. */
+void* block_take(size_t size);
+void block_give(void* block, size_t size);

@@ -139,7 +139,7 @@ static Job* job_create(int size, int argc, char* const* argv)
 {
   Job* job = NEW(Job);
   *job = (Job){.first_id = rank_count(), .size = size, .argc = argc, .argv = copy_arguments(argc, argv)};
-  RankState* members = NEW_ARRAY(RankState, size);
+  RankState* members = NEW_LASTING(RankState, size);
   for (RankState* member = members; member < members + size; member++) {
     member->rank = (Rank){.id = rank_count(), .host = placement_host(rank_count()), .job = job};
     bench_open(&member->bench);

@@ -1,5 +1,7 @@
 #include "sim/fairness.h"
 
+#include "base/pool.h"
+
 typedef struct Member {
   Demand* demand;
   float share;
@@ -58,10 +60,21 @@ static void set_bottleneck(Demand* demand, Channel* channel)
     channel->held_count++;
 }
 
+void fairness_close(Channel* channel)
+{
+  if (channel->members)
+    block_give(channel->members, channel->member_room * sizeof(Member));
+}
+
 static COLD void make_room(Channel* channel)
 {
-  channel->member_room = channel->member_room ? 2 * channel->member_room : 2;
-  channel->members = memory_resize(channel->members, channel->member_room, sizeof(Member));
+  uint32_t room = channel->members ? 2 * channel->member_room : 4;
+  Member* members = block_take(room * sizeof *members);
+  for (uint32_t i = 0; i < channel->member_count; i++)
+    members[i] = channel->members[i];
+  fairness_close(channel);
+  channel->members = members;
+  channel->member_room = room;
 }
 
 static void disturb(Channel* channel)

@@ -47,3 +47,5 @@ void fairness_remove(Demand* demand);
 void fairness_reweigh(Demand* demand, double weight);
 /* Restores fairness, then reports each demand that is new or whose level may have changed. */
 void fairness_solve(void (*report)(Demand* demand));
+/* Frees the memory of a channel that no demand uses. */
+void fairness_close(Channel* channel);

@@ -84,28 +84,26 @@ static void start_draining(Flow* flow)
   unsolved = true;
   if (route->draining) {
     join(route->draining, flow->first, flow->volume);
-    route->users--;
     pool_give(&flows, flow);
     return;
   }
-  if (route->hop_count > 0)
-    route->draining = flow;
+  route->draining = flow;
   flow->demand = (Demand){route->weight, route->ceiling, route->hops, route->hop_count, false, 0, NULL};
   fairness_add(&flow->demand);
 }
 
-void flow_start(Route* route, double bytes, SimCallback arrived, void* data)
+void flow_start(RouteSlot* slot, double bytes, SimCallback arrived, void* data)
 {
   Factors factors = model_factors(bytes);
-  double latency = route->latency * factors.latency;
+  double latency = slot->latency * factors.latency;
   Flow* flow = pool_take(&flows);
   flow->event.batch = NULL;
   flow->rate = flow->updated = 0;
   flow->volume = bytes / factors.bandwidth;
   flow->first = (Transfer){arrived, data};
   flow->convoy = NULL;
-  flow->route = route;
-  route->users++;
+  flow->route = slot->route;
+  slot->needed_until = MAX(slot->needed_until, sim_now + latency);
   if (latency > 0)
     agenda_add(&events, &flow->event, sim_now + latency);
   else
@@ -154,7 +152,6 @@ static void end_flow(Flow* flow)
     pool_give(&convoys, flow->convoy);
   }
   flow->route->draining = NULL;
-  flow->route->users--;
   pool_give(&flows, flow);
 }
 
@@ -169,10 +166,33 @@ static void arrive(Flow* flow)
   transfer.arrived(transfer.data);
 }
 
+static void prefetch(const void* start, int lines)
+{
+  for (int i = 0; i < lines; i++)
+    __builtin_prefetch((const char*)start + 64 * i);
+}
+
+/* The flows of one instant are scattered over more memory than the caches hold, and each leads to a route, its channels
+ * and a message. Those of the next few are fetched while this one is handled, one step of that chain at a time. */
+static void fetch_ahead(const Link* link)
+{
+  const Flow* next = LIST_ITEM(link, Flow, event.link);
+  const Flow* second = next ? LIST_ITEM(link->next, Flow, event.link) : NULL;
+  if (!second)
+    return;
+  prefetch(second->event.link.next, 2);
+  prefetch(second->route, 2);
+  if (second->rate > 0)
+    prefetch(second->first.data, 2);
+  for (uint32_t i = 0; i < next->route->hop_count; i++)
+    prefetch(next->route->hops[i].channel, 1);
+}
+
 void flow_fire(void)
 {
   for (AgendaEntry* event; (event = agenda_pop(&events, sim_now + network_model.precision));) {
     Flow* flow = CONTAINER_OF(event, Flow, event);
+    fetch_ahead(event->link.next);
     if (flow->rate == 0)
       start_draining(flow);
     else

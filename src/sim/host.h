@@ -6,9 +6,6 @@
 #include "sim/simgrid.h"
 
 struct SimHost {
-  struct RouteSlot* routes; /* from this host; belongs to route.c */
-  unsigned route_mask;
-  unsigned route_count;
   int index;
   bool serves_storage;
   double speed;

@@ -8,15 +8,15 @@
 
 void sim_transfer(SimHost* from, SimHost* to, double bytes, SimCallback arrived, void* data)
 {
-  Route* route = route_find(from, to); /* for either engine, this is what reports a missing route */
+  RouteSlot* slot = route_find(from, to); /* for either engine, this is what reports a missing route */
   if (UNLIKELY(metering_is_on)) {
-    data = metering_begin(route, bytes, arrived, data);
+    data = metering_begin(slot->route, bytes, arrived, data);
     arrived = metering_end;
   }
   if (UNLIKELY(network_model.in_simgrid))
     delegate_transfer(from, to, bytes, arrived, data);
   else
-    flow_start(route, bytes, arrived, data);
+    flow_start(slot, bytes, arrived, data);
 }
 
 double sim_latency(SimHost* from, SimHost* to, double bytes)

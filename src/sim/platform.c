@@ -56,7 +56,7 @@ static void list_hosts(void)
 {
   SimgridHostFacts* facts = simgrid_hosts(&host_count);
   qsort(facts, host_count, sizeof *facts, compare_facts);
-  hosts = NEW_ARRAY(SimHost, host_count);
+  hosts = NEW_LASTING(SimHost, host_count);
   for (int i = 0; i < host_count; i++)
     hosts[i] = (SimHost){.index = i,
                          .speed = facts[i].speed,

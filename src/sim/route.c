@@ -13,12 +13,6 @@ enum { ROUTES_FOR_EACH_HOST = 64, ROUTES_AT_LEAST = 1 << 17 };
 /* The share of a flow's rate that its acknowledgements take. SimGrid fixes it, so it cannot be an option. */
 static const float cross_traffic_share = 0.05F;
 
-/* Each host has an open-addressed table of the routes that leave it. */
-typedef struct RouteSlot {
-  const SimHost* to;
-  Route* route;
-} RouteSlot;
-
 /* One way between two hosts. */
 typedef struct Path {
   VECTOR(SimgridLink*) links;
@@ -57,10 +51,16 @@ static void add_link(Route* route, const SimgridLink* link, const SimgridLinkFac
   hop->share += share;
 }
 
+static size_t route_size(size_t hop_room)
+{
+  return sizeof(Route) + hop_room * sizeof(Hop);
+}
+
 static Route* route_new(const Path* out, const Path* back)
 {
-  Route* route = memory_allocate(sizeof(Route) + (out->links.count + back->links.count) * sizeof(Hop));
-  *route = (Route){.latency = out->latency, .ceiling = INFINITY};
+  uint32_t hop_room = (uint32_t)(out->links.count + back->links.count);
+  Route* route = block_take(route_size(hop_room));
+  *route = (Route){.ceiling = INFINITY, .hop_room = hop_room};
   double penalty = out->latency;
   VECTOR_EACH (SimgridLink*, link, &out->links) {
     SimgridLinkFacts facts = simgrid_link_facts(*link);
@@ -89,59 +89,62 @@ static void path_read(Path* path, const SimHost* from, const SimHost* to)
     VECTOR_PUSH(&path->links, route.links[i]);
 }
 
-/* The slot that has the route, or the empty one where it belongs. */
-static RouteSlot* slot_for(const SimHost* from, const SimHost* to)
+/* Open addressing, at most half full. It starts as one empty slot, so that a look-up need not ask whether it exists. */
+static RouteSlot no_slot;
+static RouteSlot* slots = &no_slot;
+static size_t slot_mask;
+
+/* Hosts lie in one array, so the low halves of their addresses tell them apart, and they need not be read. */
+static uint64_t key_of(const SimHost* from, const SimHost* to)
 {
-  unsigned place = (uint64_t)(uintptr_t)to * 0x9e3779b97f4a7c15 >> 40;
-  while (from->routes[place & from->route_mask].to != to && from->routes[place & from->route_mask].to)
-    place++;
-  return &from->routes[place & from->route_mask];
+  return (uint64_t)(uintptr_t)from << 32 | (uint32_t)(uintptr_t)to;
 }
 
-static void rebuild_table(SimHost* host, unsigned size, bool drop_unused)
+/* The slot that has the route, or the empty one where it belongs. */
+static RouteSlot* slot_for(uint64_t key)
 {
-  RouteSlot* old = host->routes;
-  unsigned old_size = old ? host->route_mask + 1 : 0;
-  host->route_mask = size - 1;
-  host->routes = NEW_ARRAY(RouteSlot, size);
-  for (unsigned i = 0; i < old_size; i++) {
-    if (old[i].to && drop_unused && old[i].route->users == 0) {
-      free(old[i].route);
-      host->route_count--;
+  size_t place = (key ^ key >> 29) * 0x9e3779b97f4a7c15 >> 32;
+  while (slots[place & slot_mask].route && slots[place & slot_mask].key != key)
+    place++;
+  return &slots[place & slot_mask];
+}
+
+static void rebuild_table(size_t size, bool drop_unused)
+{
+  RouteSlot *old = slots, *old_end = slots + slot_mask + 1;
+  slots = memory_huge(size * sizeof *slots);
+  slot_mask = size - 1;
+  for (const RouteSlot* slot = old; slot < old_end; slot++) {
+    if (slot->route && drop_unused && slot->needed_until < sim_now && !slot->route->draining) {
+      block_give(slot->route, route_size(slot->route->hop_room));
       cached_count--;
-    } else if (old[i].to) {
-      *slot_for(host, old[i].to) = old[i];
+    } else if (slot->route) {
+      *slot_for(slot->key) = *slot;
     }
   }
-  free(old);
+  if (old != &no_slot)
+    free(old);
 }
 
-static Route* remember(SimHost* from, const SimHost* to, const Path* out, const Path* back)
+static RouteSlot* remember(const SimHost* from, const SimHost* to, const Path* out, const Path* back)
 {
-  if (2 * from->route_count >= from->route_mask)
-    rebuild_table(from, from->routes ? 2 * (from->route_mask + 1) : 8, false);
-  RouteSlot* slot = slot_for(from, to);
-  if (!slot->to) {
-    *slot = (RouteSlot){to, route_new(out, back)};
-    from->route_count++;
+  if (2 * cached_count >= slot_mask)
+    rebuild_table(MAX(2 * (slot_mask + 1), 256), false);
+  RouteSlot* slot = slot_for(key_of(from, to));
+  if (!slot->route) {
+    *slot = (RouteSlot){key_of(from, to), route_new(out, back), out->latency, 0};
     cached_count++;
   }
-  return slot->route;
+  return slot;
 }
 
-static void forget_unused(void)
-{
-  for (int i = 0; i < sim_host_count(); i++)
-    if (sim_host_at(i)->routes)
-      rebuild_table(sim_host_at(i), sim_host_at(i)->route_mask + 1, true);
-  kept_count = cached_count;
-}
-
-static __attribute__((noinline)) Route* learn(SimHost* from, SimHost* to)
+static __attribute__((noinline)) RouteSlot* learn(SimHost* from, SimHost* to)
 {
   static Path out, back;
-  if (cached_count >= 2 * kept_count + MAX((size_t)ROUTES_AT_LEAST, (size_t)sim_host_count() * ROUTES_FOR_EACH_HOST))
-    forget_unused();
+  if (cached_count >= 2 * kept_count + MAX((size_t)ROUTES_AT_LEAST, (size_t)sim_host_count() * ROUTES_FOR_EACH_HOST)) {
+    rebuild_table(slot_mask + 1, true);
+    kept_count = cached_count;
+  }
   path_read(&out, from, to);
   if (network_model.cross_traffic) {
     path_read(&back, to, from);
@@ -150,8 +153,8 @@ static __attribute__((noinline)) Route* learn(SimHost* from, SimHost* to)
   return remember(from, to, &out, &back);
 }
 
-Route* route_find(SimHost* from, SimHost* to)
+RouteSlot* route_find(SimHost* from, SimHost* to)
 {
-  Route* route = from->routes ? slot_for(from, to)->route : NULL;
-  return LIKELY(route) ? route : learn(from, to);
+  RouteSlot* slot = slot_for(key_of(from, to));
+  return LIKELY(slot->route) ? slot : learn(from, to);
 }

@@ -13,14 +13,21 @@ typedef struct SharedLink {
 } SharedLink;
 
 typedef struct Route {
-  double latency;
-  double weight;         /* of a flow, in the sharing of links */
-  double ceiling;        /* the highest level of a flow: INFINITY if the route has no link */
+  double weight;         /* of a transfer, in the sharing of links */
+  double ceiling;        /* the highest level of a transfer: INFINITY if the route has no link */
   struct Flow* draining; /* belongs to the flow engine, as do the places of the hops */
-  uint32_t users;        /* the route stays cached while there are any */
   uint32_t hop_count;
+  uint32_t hop_room;
   Hop hops[]; /* the shared links, those of the way back included */
 } Route;
 
-/* Valid until the next call, or while it has users. Ends the run if the platform has no such route. */
-Route* route_find(SimHost* from, SimHost* to);
+/* Holds all that starting a transfer needs, so that this reads one line of memory. */
+typedef struct RouteSlot {
+  uint64_t key;
+  Route* route; /* stays cached while it drains, and up to `needed_until` */
+  double latency;
+  double needed_until;
+} RouteSlot;
+
+/* Valid until the next call. Ends the run if the platform has no such route. */
+RouteSlot* route_find(SimHost* from, SimHost* to);

@@ -11,20 +11,13 @@ OPTION(reduction_rate, .name = "orrery/reduction-rate", .type = OPTION_REAL, .un
        .help = "How many bytes of one operand a rank reduces in a second, in a collective with a predefined operation. "
                "With 0, as in SMPI, reducing takes no time.");
 
-typedef struct SmallSpare {
-  char bytes[256];
-} SmallSpare;
-
 static Pool collectives = POOL_OF(Collective);
 static Pool stages = POOL_OF(Stage);
-static Pool small_spares = POOL_OF(SmallSpare);
 
 static void release_spare(Stage* stage)
 {
-  if (stage->spare.base && stage->spare.size <= (MPI_Count)sizeof(SmallSpare))
-    pool_give(&small_spares, stage->spare.base);
-  else if (stage->spare.base)
-    free(stage->spare.base);
+  if (stage->spare.base)
+    block_give(stage->spare.base, stage->spare.size);
 }
 
 Span stage_allocate(Stage* stage, MPI_Count size)
@@ -32,8 +25,7 @@ Span stage_allocate(Stage* stage, MPI_Count size)
   release_spare(stage);
   stage->spare = (Span){.size = size};
   if (!stage->collective->phantom && size > 0)
-    stage->spare.base =
-        size <= (MPI_Count)sizeof(SmallSpare) ? pool_take(&small_spares) : memory_allocate((size_t)size);
+    stage->spare.base = block_take(size);
   return stage->spare;
 }
 

@@ -7,7 +7,7 @@ Process* job_processes(Job* job)
 {
   if (job->world)
     return process_with_id(job->first_id);
-  Process* processes = NEW_ARRAY(Process, job->size);
+  Process* processes = NEW_LASTING(Process, job->size);
   for (int i = 0; i < job->size; i++) {
     processes[i].rank = rank_with_id(job->first_id + i);
     processes[i].rank->process = &processes[i];

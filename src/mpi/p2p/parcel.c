@@ -17,7 +17,7 @@ static Pool parcels = POOL_OF(Parcel);
 static void create_mailboxes(Job* job)
 {
   Process* processes = job_processes(job);
-  Mailbox* mailboxes = NEW_ARRAY(Mailbox, job->size);
+  Mailbox* mailboxes = NEW_LASTING(Mailbox, job->size);
   for (int i = 0; i < job->size; i++) {
     mailboxes[i].overheads = overheads_of(processes[i].rank->host);
     processes[i].mailbox = &mailboxes[i];
@@ -33,8 +33,8 @@ bool message_detaches(MPI_Count size)
 
 static void parcel_free(Parcel* parcel)
 {
-  if (parcel->copy != parcel->inline_copy)
-    free(parcel->copy);
+  if (parcel->copy && parcel->copy != parcel->inline_copy)
+    block_give(parcel->copy, parcel->size);
   if (parcel->link)
     instr_link_end(parcel->link);
   pool_give(&parcels, parcel);
@@ -111,7 +111,7 @@ Parcel* parcel_new(const Address* to, const Buffer* data, bool detached, Complet
   if (!detached) {
     parcel->data = *data;
   } else if (data->size > 0 && data->type != datatype_phantom) {
-    parcel->copy = data->size <= PARCEL_INLINE_BYTES ? parcel->inline_copy : memory_allocate(data->size);
+    parcel->copy = data->size <= PARCEL_INLINE_BYTES ? parcel->inline_copy : block_take(data->size);
     buffer_pack(data, 0, data->size, parcel->copy);
   }
   return parcel;

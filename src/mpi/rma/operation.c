@@ -17,9 +17,6 @@ OPTION(accumulate_rate, .name = "orrery/rma/accumulate-bandwidth", .type = OPTIO
        .help = "How fast a target combines the data of an accumulate; 0 for no limit. The preset is an assumed "
                "memory rate of one core.");
 
-/* Holds the two words of a compare-and-swap, and then the reply. */
-enum { INLINE_BYTES = 32 };
-
 typedef struct Operation {
   Link in_order; /* among the atomics to its target */
   Link early;
@@ -30,6 +27,7 @@ typedef struct Operation {
   Buffer result;
   Buffer memory;
   MPI_Count size;
+  MPI_Count payload_size;
   char* payload;  /* a copy of the data, followed by that of the comparand */
   char* snapshot; /* of the target's memory, for the reply */
   TraceLink* link;
@@ -38,8 +36,6 @@ typedef struct Operation {
   bool arrived;
   bool acknowledged; /* its epoch learns of its effect only from the target */
   bool locally_done;
-  char inline_payload[INLINE_BYTES];
-  char inline_snapshot[INLINE_BYTES];
 } Operation;
 
 static Pool operations = POOL_OF(Operation);
@@ -61,10 +57,10 @@ static void finish(void* data)
   Operation* operation = data;
   complete_locally(operation);
   target_remote_done(operation->target);
-  if (operation->payload != operation->inline_payload)
-    free(operation->payload);
-  if (operation->snapshot != operation->inline_snapshot)
-    free(operation->snapshot);
+  if (operation->payload)
+    block_give(operation->payload, operation->payload_size);
+  if (operation->snapshot)
+    block_give(operation->snapshot, operation->size);
   object_release(operation->data.type);
   object_release(operation->result.type);
   object_release(operation->memory.type);
@@ -93,7 +89,7 @@ static void read_memory(Operation* operation)
 {
   if (!operation->op && !message_detaches(operation->size))
     return;
-  operation->snapshot = operation->size <= INLINE_BYTES ? operation->inline_snapshot : memory_allocate(operation->size);
+  operation->snapshot = block_take(operation->size);
   buffer_pack(&operation->memory, 0, operation->size, operation->snapshot);
 }
 
@@ -190,7 +186,7 @@ static MPI_Count load(Operation* operation, const Access* access)
   MPI_Count size = access->data ? MIN(access->size, access->data->size) : 0, total = access->compare ? 2 * size : size;
   if (!access->data || (!access->op && !message_detaches(size)))
     return total;
-  operation->payload = total <= INLINE_BYTES ? operation->inline_payload : memory_allocate(total);
+  operation->payload = block_take(operation->payload_size = total);
   buffer_pack(access->data, 0, size, operation->payload);
   if (access->compare)
     buffer_pack(access->compare, 0, size, operation->payload + size);

@@ -119,7 +119,7 @@ TEST_CASE("the incremental solver reports the levels that progressive filling gi
     fairness_remove(&load.demand);
   fairness_solve([](Demand*) {});
   for (Channel& channel : channels)
-    free(channel.members);
+    fairness_close(&channel);
 }
 
 TEST_CASE("jobs share their servers equally")
