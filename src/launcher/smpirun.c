@@ -117,7 +117,7 @@ static NORETURN void start(const CommandLine* line, char** words)
     log_warning("SMPI's %s has no meaning in Orrery, and is ignored", *flag);
   char* path = find_program(*command);
   set_variables(line, words);
-  if (!is_script(path)) /* the first MPI program that a script starts takes up the orders */
+  if (!is_script(path)) /* the MPI program that a script starts takes up the orders */
     preload_for(path);
   if (line->wrapper) {
     *command = path;

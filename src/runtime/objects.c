@@ -168,6 +168,15 @@ static void refuse_foreign_mpi(const char* name, UNUSED char* copy, UNUSED size_
               name);
 }
 
+/* Of the exported variable or function at `address`; 0 for a stub that stands for another object's. */
+static size_t size_of_definition(const void* address)
+{
+  Dl_info place;
+  const ElfW(Sym)* symbol = NULL;
+  dladdr1(address, &place, (void**)&symbol, RTLD_DL_SYMENT);
+  return symbol && symbol->st_shndx != SHN_UNDEF ? symbol->st_size : 0;
+}
+
 /* Programs format, silence and redirect std::cout and its kin rank by rank. Only some compilers copy them into the
  * executable. */
 static void take_cxx_stream(const char* name, UNUSED char* copy, UNUSED size_t size, UNUSED void* context)
@@ -179,10 +188,9 @@ static void take_cxx_stream(const char* name, UNUSED char* copy, UNUSED size_t s
       continue;
     taken[i] = true;
     char* stream = dlsym(RTLD_DEFAULT, name);
-    Dl_info place;
-    const ElfW(Sym)* symbol = NULL;
-    if (object_at(stream) != objects.items[0] && dladdr1(stream, &place, (void**)&symbol, RTLD_DL_SYMENT) && symbol) {
-      SegmentImage image = segment_image(stream, symbol->st_size, stream, symbol->st_size);
+    size_t stream_size = size_of_definition(stream);
+    if (object_at(stream) != objects.items[0] && stream_size) {
+      SegmentImage image = segment_image(stream, stream_size, stream, stream_size);
       segments_add(&image, false);
     }
   }
@@ -227,8 +235,8 @@ static void settle_copy(const char* name, char* copy, size_t size, void* executa
 void objects_make_private(void)
 {
   Object* executable = objects.items[0];
-  if (object_at(dlsym(RTLD_DEFAULT, "__libc_malloc")) == executable ||
-      object_at(dlsym(RTLD_DEFAULT, "__interceptor_malloc")) == executable)
+  const void* allocator = dlsym(RTLD_DEFAULT, "malloc");
+  if (object_at(allocator) == executable && size_of_definition(allocator))
     log_fatal("the program has its own malloc linked in, which ranks cannot share; link the allocator or the "
               "sanitizer as a shared library (with Clang, -shared-libsan)");
   image_each_import(&executable->image, settle_copy, executable);

@@ -10,6 +10,7 @@
 
 #include <errno.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -152,9 +153,23 @@ static Job* job_create(int size, int argc, char* const* argv)
   return job;
 }
 
+/* Under ulimit -v, stacks of the preset size get at most half of the address space. */
+static size_t stack_size_for(int count)
+{
+  struct rlimit space;
+  getrlimit(RLIMIT_AS, &space);
+  size_t size = stack_size.integer;
+  if (stack_size.source == OPTION_PRESET && space.rlim_cur / 2 / count < size) {
+    size = MAX(space.rlim_cur / 2 / count, SMALLEST_STACK);
+    log_warning("ulimit -v leaves each rank a stack of %s; orrery/stack-size sets another size",
+                units_format((double)size, UNIT_BYTES).text);
+  }
+  return MAX(size, SMALLEST_STACK);
+}
+
 static void job_start(Job* job)
 {
-  sim_tasks_reserve(job->size, MAX(stack_size.integer, SMALLEST_STACK));
+  sim_tasks_reserve(job->size, stack_size_for(job->size));
   for (int id = job->first_id; id < job->first_id + job->size; id++)
     ranks.items[id]->rank.task = sim_task_start(rank_main, ranks.items[id]);
   RUN_NOTIFY(job_began, job);

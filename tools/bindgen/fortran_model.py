@@ -67,7 +67,7 @@ class Routine:
     @property
     def result(self) -> str:
         """The Fortran type of a function, or nothing for a subroutine."""
-        return "" if self.function.returns == "int" else (INTEGERS | {"double": "double precision"})[self.function.returns]
+        return (INTEGERS | {"double": "double precision", "int": ""})[self.function.returns]
 
     @property
     def has_ierror(self) -> bool:

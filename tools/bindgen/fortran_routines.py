@@ -16,7 +16,8 @@ class Emitter:
         self.stem = routine.name.removeprefix("MPI_").lower()
         self.parameters = [("void*", argument.name) for argument in routine.present]
         self.parameters += [("int*", "ierror")] if routine.has_ierror else []
-        self.parameters += [("size_t", f"{argument.name}_length") for argument in routine.present if argument.has_length]
+        self.parameters += [("size_t", f"{argument.name}_length")
+                            for argument in routine.present if argument.has_length]
         self.returns = routine.function.returns if routine.result else "void"
 
     def expand(self, template: str, argument: Argument) -> str:
@@ -24,8 +25,9 @@ class Emitter:
         references = [Reference(name) for name in argument.parameter.references]
         for reference in references:
             reference.value = f"*({types.get(reference)}*){reference}"
-        return template.format(*references, name=argument.name, c_type=argument.c_type, routine=f'"{self.routine.name}"',
-                               writable=str(not argument.is_input).lower(), large=str(self.routine.function.large).lower())
+        return template.format(*references, name=argument.name, c_type=argument.c_type,
+                               routine=f'"{self.routine.name}"', writable=str(not argument.is_input).lower(),
+                               large=str(self.routine.function.large).lower())
 
     def is_deferred(self) -> bool:
         """Whether MPI goes on using the buffers after the call: of the calls on files, those without a status do."""
@@ -55,7 +57,8 @@ class Emitter:
         lines += [f"return function({passed});" if routine.result else
                   f"fortran_end(call, function({passed}), {'ierror' if routine.has_ierror else 'NULL'});"]
         declarations = self.declarations(f"__typeof__({routine.name})* function", "const void* site", "bool modern")
-        return [f"FORTRAN_BODY {self.returns} {self.stem}_body({declarations})", "{", *(f"  {line}" for line in lines), "}"]
+        return [f"FORTRAN_BODY {self.returns} {self.stem}_body({declarations})",
+                "{", *(f"  {line}" for line in lines), "}"]
 
     def entry(self, prefix: str, modern: bool) -> list[str]:
         arguments = [prefix + self.routine.name, "__builtin_return_address(0)", str(modern).lower(),
@@ -75,7 +78,8 @@ class Emitter:
         if routine.in_mpif:
             for suffix in sorted({"", *(argument.role.alias for argument in routine.arguments)}):
                 name = prefix + routine.name + suffix
-                lines += [f"FORTRAN_MANGLINGS({macro}, {name.lower()}, {name.upper()}, {self.entry_name(prefix, False)});"]
+                entry = self.entry_name(prefix, False)
+                lines += [f"FORTRAN_MANGLINGS({macro}, {name.lower()}, {name.upper()}, {entry});"]
                 specific[f"{routine.name}{suffix}_f"] = False
         for name, modern in specific.items():
             lines += [f"{macro}({spelling}, {self.entry_name(prefix, modern)});"
