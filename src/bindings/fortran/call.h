@@ -106,8 +106,10 @@ bool fortran_is_root(const int* root, const int* comm);
 #define FORTRAN_BODY static __attribute__((noinline, section("orrery_fortran")))
 
 /* Exports `function` under one more name. The MPI names are weak, so that a tool may define them. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are declarators */
 #define FORTRAN_NAME(name, function) EXPORT extern __typeof__(function) name __attribute__((weak, alias(#function)))
 #define FORTRAN_PROFILED_NAME(name, function) EXPORT extern __typeof__(function) name __attribute__((alias(#function)))
+/* NOLINTEND(bugprone-macro-parentheses) */
 #define FORTRAN_MANGLINGS(NAME, lower, UPPER, function)                                                                \
   NAME(UPPER, function);                                                                                               \
   NAME(lower, function);                                                                                               \
