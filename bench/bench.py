@@ -67,8 +67,9 @@ def scale(bench: Bench) -> Iterator[Figure]:
     for pattern in "fence", "idle", "halo", "allreduce", "split", "atomics", "ordered":
         run = bench.orrery.run("star-16k.xml", ranks, f"patterns {pattern} 1 64", per_host=16, repeats=1)
         each = run.peak_bytes / ranks / 1000
+        limited = pattern == "fence"  # the others need only succeed, which measure() has checked
         yield Figure(f"`{pattern} 1 64`, {ranks} ranks, 16 a host", f"{run.wall:.1f} s, {each:.1f} KB a rank",
-                     *(("200 s, 32 KB", run.wall <= 200 and each <= 32) if pattern == "fence" else ("runs", True)))
+                     "200 s, 32 KB" if limited else "runs", not limited or (run.wall <= 200 and each <= 32))
 
 
 def seconds_for_a_message(bench: Bench, platform: str, ranks: int, pattern: str) -> float:
@@ -113,7 +114,7 @@ def datatypes(bench: Bench) -> Iterator[Figure]:
 
 def tracing(bench: Bench) -> Iterator[Figure]:
     plain, traced = (bench.orrery.run("star-1k.xml", 1024, "patterns halo 50 4096", [UNMEASURED, *options])
-                     for options in ([], ["-trace"]))
+                     for options in (["-quiet"], ["-quiet", "-trace"]))
     yield Figure("`halo 50 4096`, 1024 ranks, with a trace", f"{traced.wall / plain.wall:.2f}x the time", "2x",
                  traced.wall <= 2 * plain.wall)
 

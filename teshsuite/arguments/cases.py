@@ -36,7 +36,9 @@ def valid(parameter, large):
         return "&" * by_address + handle
     if by_address:
         return "int-ones" if re.match(r"(const )?int\b", parameter.declaration(large)) else "long-ones"
-    return 0 if parameter.kind.name in RANKS else constants.integers["MPI_SEEK_SET"] if parameter.kind.name == "whence" else 1
+    if parameter.kind.name == "whence":
+        return constants.integers["MPI_SEEK_SET"]
+    return 0 if parameter.kind.name in RANKS else 1
 
 
 def invalid(parameter, large, absorbed):

@@ -176,7 +176,7 @@ def main() -> int:
     add("--dirs", nargs="+", default=GROUPS.split(), metavar="DIR", help=f"default: {GROUPS}")
     add("--jobs", type=int, default=1, help="builds or tests at a time (default: 1)")
     add("--timeout", type=float, default=60, help="seconds per test (default: 60)")
-    add("--only", type=re.compile, default="", metavar="REGEX", help="keep the test ids which match")
+    add("--only", default="", metavar="REGEX", help="keep the test ids which match")
     add("--list", type=Path, metavar="FILE", help="keep the test ids in this file, one a line")
     add("--json", type=Path, metavar="OUT", help="write every test's result here")
     add("--known-failures", type=Path, metavar="FILE", help="the test ids which must fail for the run to succeed")
@@ -189,7 +189,7 @@ def main() -> int:
     wanted = set(options.list.read_text().split()) if options.list else set(known)
     if unknown := [i for i in sorted(wanted - set(known)) if i.split("/")[0] in options.dirs]:
         parser.error(f"unknown test ids in --list: {' '.join(unknown)}")
-    tests = [t for t in known.values() if t.id in wanted and options.only.search(t.id)]
+    tests = [t for t in known.values() if t.id in wanted and re.search(options.only, t.id)]
     if not tests:
         parser.error(f"no tests selected under {root}")
 

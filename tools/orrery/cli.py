@@ -9,6 +9,7 @@ from . import UserError
 COMMANDS = {
     "report": ("traces.report", "turn a trace into a page that says where the time went, or compare two"),
     "export": ("traces.export", "turn a trace into Chrome trace JSON, for Perfetto"),
+    "sweep": ("sweeps.sweep", "run a program for each combination of ranks, platforms, options and arguments"),
 }
 
 

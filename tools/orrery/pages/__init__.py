@@ -10,6 +10,9 @@ from plotly.graph_objects import Figure
 from plotly.offline import get_plotlyjs
 from plotly.utils import PlotlyJSONEncoder
 
+CATEGORY_COLORS = {"computing": "#59a14f", "messages": "#4e79a7", "one-sided": "#b07aa1", "I/O": "#e15759",
+                   "collectives": "#f28e2b", "other": "#bab0ac"}
+
 
 @dataclass(frozen=True)
 class Panel:

@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -20,7 +21,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def events(trace: Trace) -> Iterator[dict[str, object]]:
     """A host is a process, a rank a thread, a state a slice and a link a flow."""
-    hosts = {host: number for number, host in enumerate(dict.fromkeys(trace.hosts[rank] for rank in sorted(trace.hosts)))}
+    names = dict.fromkeys(trace.hosts[rank] for rank in sorted(trace.hosts))
+    hosts = {host: number for number, host in enumerate(names)}
 
     def at(rank: int, seconds: float) -> dict[str, object]:
         return {"pid": hosts[trace.hosts[rank]] + 1, "tid": rank + 1, "ts": round(seconds * MICROSECONDS, 3)}
@@ -47,7 +49,8 @@ def run(options: argparse.Namespace) -> None:
     trace = read_trace(options.trace)
     with output.open("w") as file:
         file.write('{"displayTimeUnit": "ns", "traceEvents": [')
-        for number, event in enumerate(tqdm(events(trace), unit=" events", unit_scale=True, delay=1, disable=None)):
+        progress = tqdm(events(trace), unit=" events", unit_scale=True, delay=1, disable=not sys.stderr.isatty())
+        for number, event in enumerate(progress):
             file.write(f"{',' * (number > 0)}\n{json.dumps(event)}")
         file.write("\n]}\n")
     print(f"The events are in {output}")

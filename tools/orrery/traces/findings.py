@@ -14,7 +14,8 @@ PLACES = {"computing": "computing", "one-sided": "in one-sided calls", "other": 
 
 def overview(analysis: Analysis) -> str:
     shares = (analysis.ranks.sum() / analysis.rank_seconds).sort_values(ascending=False, kind="stable")
-    parts = [f"{percent(share)} {PLACES.get(name, f'in {name}')}" for name, share in shares.head(3).items() if share > 0]
+    parts = [f"{percent(share)} {PLACES.get(name, f'in {name}')}"
+             for name, share in shares.head(3).items() if share > 0]
     if not parts:
         return "The run takes no simulated time."
     return f"The run takes {with_prefix(analysis.trace.end, 's')}. Its ranks spend {', '.join(parts)}."

@@ -3,11 +3,11 @@
 import numpy as np
 import pandas as pd
 
-from ..pages import Panel, label, new_figure
+from ..pages import CATEGORY_COLORS, Panel, label, new_figure
 from ..quantities import percent, with_prefix
 from .analysis import Analysis
 from .findings import call_changes
-from .timeline import COLORS, coverage, group_size
+from .timeline import coverage, group_size
 
 MOST_CALLS, MOST_BARS, MOST_CELLS, IO_BINS = 10, 256, 128, 400
 CALL_AXIS = {"autorange": "reversed", "type": "category"}
@@ -15,7 +15,7 @@ CALL_AXIS = {"autorange": "reversed", "type": "category"}
 
 def time_by_call(analysis: Analysis) -> Panel:
     calls, ranks = analysis.calls.head(MOST_CALLS), analysis.trace.rank_count
-    names, colors = calls.index.map(label), calls["category"].map(COLORS)
+    names, colors = calls.index.map(label), calls["category"].map(CATEGORY_COLORS)
     figure = new_figure("seconds on the average rank").update_layout(barmode="stack", showlegend=False, yaxis=CALL_AXIS)
     figure.add_bar(name="the rest", orientation="h", y=names, x=(calls["seconds"] - calls["late"]) / ranks,
                    marker_color=colors, hovertext=[f"{count:,} calls" for count in calls["count"]])
@@ -31,8 +31,9 @@ def load_imbalance(analysis: Analysis) -> Panel:
     figure = new_figure("rank", "seconds").update_layout(barmode="stack", bargap=0.1 if len(means) < 64 else 0)
     for category in means.columns[means.sum() > 0]:
         figure.add_bar(name=category, x=means.index, y=means[category], hovertext=hosts,
-                       marker={"color": COLORS[category], "line": {"width": 0}})
-    return Panel("Load imbalance", f"Where each rank's time goes{f', as means of {group}' if group > 1 else ''}.", figure)
+                       marker={"color": CATEGORY_COLORS[category], "line": {"width": 0}})
+    note = f"Where each rank's time goes{f', as means of {group}' if group > 1 else ''}."
+    return Panel("Load imbalance", note, figure)
 
 
 def communication_matrix(analysis: Analysis) -> Panel:
@@ -45,7 +46,8 @@ def communication_matrix(analysis: Analysis) -> Panel:
     np.add.at(cells, (links["source"] // group, links["target"] // group), links["size"] if sized else 1)
     figure = new_figure("to rank", "from rank", 380).update_yaxes(autorange="reversed", zeroline=False, showgrid=False)
     figure.add_heatmap(z=cells, dx=group, dy=group, x0=(group - 1) / 2, y0=(group - 1) / 2, zmin=0, hoverinfo="x+y+z",
-                       colorscale=[[0, "#ffffff"], [1e-9, "#dbe6f3"], [1, "#123f73"]], colorbar={"exponentformat": "SI"})
+                       colorscale=[[0, "#ffffff"], [1e-9, "#dbe6f3"], [1, "#123f73"]],
+                       colorbar={"exponentformat": "SI"})
     return Panel("Communication", f"{'Bytes' if sized else 'The number'} of the {len(links):,} traced transfers"
                                   f"{f', in blocks of {group} ranks' if group > 1 else ''}.", figure)
 
@@ -56,7 +58,7 @@ def io_bandwidth(analysis: Analysis) -> Panel:
         return Panel("I/O bandwidth", "No data was read or written through MPI-IO.")
     step = analysis.trace.end / IO_BINS
     figure = new_figure("seconds", "bytes a second", 380).update_layout(showlegend=True)
-    for name, color in ("write", COLORS["I/O"]), ("read", COLORS["messages"]):
+    for name, color in ("write", CATEGORY_COLORS["I/O"]), ("read", CATEGORY_COLORS["messages"]):
         own = states[states["call"].str.contains(name)]
         lengths = np.maximum(own["seconds"] / step, 1)
         starts = np.minimum(own["start"] / step, IO_BINS - lengths)

@@ -41,7 +41,7 @@ def run(options: argparse.Namespace) -> None:
     analyses = [analyse(read_trace(path)) for path in paths]
     sections = [describe(analysis, options) for analysis in analyses]
     if options.second:
-        sections.insert(0, Section(f"{options.trace.name} against {options.second.name}", "What changed between the runs",
+        sections.insert(0, Section(f"{options.trace.name} against {options.second.name}", "What changed",
                                    differences(*analyses), panels.comparison(*analyses)))
     write_page(options.output, f"Orrery: {sections[0].title}", sections)
     print(*sections[0].findings, f"The report is in {options.output}", sep="\n")

@@ -7,12 +7,10 @@ import pandas as pd
 from numpy.typing import NDArray
 from plotly.graph_objects import Figure
 
-from ..pages import Panel, label, new_figure
+from ..pages import CATEGORY_COLORS, Panel, label, new_figure
 from ..quantities import with_prefix
 from .analysis import Analysis
-from .trace import CATEGORIES
 
-COLORS = dict(zip(CATEGORIES, ["#59a14f", "#4e79a7", "#b07aa1", "#e15759", "#f28e2b", "#bab0ac"]))
 MOST_EXACT_STATES = 8000
 MOST_ROWS, COLUMNS, MOST_PATH_SEGMENTS = 256, 2000, 3000
 
@@ -30,7 +28,7 @@ def coverage(rows: Any, starts: Any, ends: Any, shape: tuple[int, int], heights:
         places = np.asarray(rows * width + bins, dtype=np.int64)
         slope += sign * np.bincount(places, heights * (1 - fractions), slope.size)
         slope += sign * np.bincount(places + 1, heights * fractions, slope.size)
-    return np.cumsum(slope.reshape(-1, width), axis=1)[:, :shape[1]]
+    return np.asarray(np.cumsum(slope.reshape(-1, width), axis=1)[:, :shape[1]], dtype=np.float64)
 
 
 def draw_states(figure: Figure, states: pd.DataFrame) -> None:
@@ -39,7 +37,7 @@ def draw_states(figure: Figure, states: pd.DataFrame) -> None:
                  f"{f'<br>{label(location)}' if location else ''}" for call, seconds, size, location
                  in zip(own["call"], own["seconds"], own["size"], own["location"])]
         figure.add_bar(name=category, orientation="h", y=own["rank"], base=own["start"], x=own["seconds"].round(9),
-                       width=0.85, marker={"color": COLORS[category], "line": {"width": 0}}, hovertext=texts,
+                       width=0.85, marker={"color": CATEGORY_COLORS[category], "line": {"width": 0}}, hovertext=texts,
                        hoverinfo="y+text")
     figure.update_layout(barmode="overlay")
 
@@ -48,15 +46,15 @@ def draw_bins(figure: Figure, states: pd.DataFrame, rank_count: int, start: floa
     group, step = group_size(rank_count, MOST_ROWS), (end - start) / COLUMNS
     shape = (-(-rank_count // group), COLUMNS)
     areas = np.array([coverage(own["rank"] // group, (own["start"] - start) / step, (own["end"] - start) / step, shape)
-                      for own in (states[states["category"] == category] for category in CATEGORIES)])
-    colors = ["#ffffff", *COLORS.values()]
+                      for own in (states[states["category"] == category] for category in CATEGORY_COLORS)])
+    colors = ["#ffffff", *CATEGORY_COLORS.values()]
     figure.add_heatmap(z=np.where(areas.max(axis=0) > 1e-6, areas.argmax(axis=0) + 1, 0), x0=start + step / 2, dx=step,
                        y0=(group - 1) / 2, dy=group, zmin=-0.5, zmax=len(colors) - 0.5, showscale=False,
                        hoverinfo="x+y", colorscale=[[(index + side) / len(colors), color]
                                                     for index, color in enumerate(colors) for side in (0, 1)])
     for category in states["category"].unique().sort_values():
         figure.add_scatter(name=category, x=[None], y=[None], mode="markers",
-                           marker={"color": COLORS[category], "symbol": "square", "size": 12})
+                           marker={"color": CATEGORY_COLORS[category], "symbol": "square", "size": 12})
 
 
 def timeline(analysis: Analysis, start: float, end: float) -> Panel:

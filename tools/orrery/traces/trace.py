@@ -5,10 +5,11 @@ import csv
 import re
 import shutil
 import subprocess
+import sys
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 import pandas as pd
 from tqdm import tqdm
@@ -52,6 +53,10 @@ class Trace:
         return max(self.hosts) + 1
 
 
+def byte_progress(name: str, total: int) -> Any:
+    return tqdm(desc=name, total=total, unit="B", unit_scale=True, delay=1, disable=not sys.stderr.isatty())
+
+
 def dump(path: Path, output: IO[bytes]) -> None:
     if not shutil.which("pj_dump"):
         raise UserError("reading a trace needs pj_dump: install the package pajeng")
@@ -59,7 +64,7 @@ def dump(path: Path, output: IO[bytes]) -> None:
         process = subprocess.Popen(["pj_dump", "--user-defined", "--float-precision=9", "--out-of-core"],
                                    stdin=subprocess.PIPE, stdout=output, stderr=errors)
         assert process.stdin
-        progress = tqdm(desc="pj_dump", total=path.stat().st_size, unit="B", unit_scale=True, delay=1, disable=None)
+        progress = byte_progress("pj_dump", path.stat().st_size)
         with contextlib.suppress(BrokenPipeError), progress, process.stdin:
             while chunk := trace.read(CHUNK_BYTES):
                 progress.update(process.stdin.write(chunk))
@@ -97,7 +102,7 @@ def read_trace(path: Path) -> Trace:
     with tempfile.TemporaryFile() as rows:
         dump(path, rows)
         parts = []
-        with tqdm(desc="tables", total=rows.seek(0, 2), unit="B", unit_scale=True, delay=1, disable=None) as progress:
+        with byte_progress("tables", rows.seek(0, 2)) as progress:
             rows.seek(0)
             for chunk in pd.read_csv(rows, names=range(16), dtype={n: float if n == 3 else str for n in range(16)},
                                      skipinitialspace=True, quoting=csv.QUOTE_NONE, na_filter=False,

@@ -1,0 +1,1 @@
+"""What-if studies: one run for each combination of values, through GNU parallel or Slurm."""
