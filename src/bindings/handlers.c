@@ -72,8 +72,9 @@ void handle_error(Frame* frame)
 {
   Object* blamed = error_take_blamed();
   Object* subject = blamed ? blamed : frame->subject;
-  /* As in MPICH, a communicator that was neither given a handler nor inherited one follows MPI_COMM_WORLD. */
-  if (subject && subject->type->kind == OBJECT_COMM && !subject->errhandler && frame->process->world)
+  /* As in MPICH, a communicator or window that was neither given a handler nor inherited one follows MPI_COMM_WORLD. */
+  if (subject && (subject->type->kind == OBJECT_COMM || subject->type->kind == OBJECT_WIN) && !subject->errhandler &&
+      frame->process->world)
     subject = &frame->process->world->object;
   if (subject || frame->call->state.category == CATEGORY_IO)
     run_handler(frame, errhandler_of(subject), subject, &frame->error);

@@ -30,11 +30,10 @@ Status* statuses_unset(Frame* frame, int count)
   return statuses;
 }
 
-void statuses_out(MPI_Status* results, const Status* statuses, int count, bool with_errors)
+void statuses_out(MPI_Status* results, const Status* statuses, int count)
 {
   for (int i = 0; i < count && statuses[i].error >= 0; i++) {
     status_out(&results[i], &statuses[i]);
-    if (with_errors)
-      results[i].MPI_ERROR = statuses[i].error;
+    results[i].MPI_ERROR = statuses[i].error;
   }
 }

@@ -22,4 +22,5 @@ PendingRequests requests_in(Frame* frame, const MPI_Request* handles, int count,
 void requests_out(Frame* frame, MPI_Request* handles, PendingRequests requests);
 
 Status* statuses_unset(Frame* frame, int count);
-void statuses_out(MPI_Status* results, const Status* statuses, int count, bool with_errors);
+/* Sets MPI_ERROR also where all succeeded, as MPICH does and programs expect. */
+void statuses_out(MPI_Status* results, const Status* statuses, int count);

@@ -83,6 +83,21 @@ static void communicator_buffer(void)
   MPI_Comm_free(&comm);
 }
 
+static void half_an_element(void)
+{
+  MPI_Comm comm;
+  MPI_Datatype spaced;
+  MPI_Comm_dup(MPI_COMM_SELF, &comm);
+  MPI_Comm_set_errhandler(comm, MPI_ERRORS_RETURN);
+  MPI_Type_vector(2, 1, 2, MPI_INT, &spaced);
+  MPI_Type_commit(&spaced);
+  for (int bytes = 4; bytes < 6; bytes++)
+    CHECK_ERROR(MPI_Sendrecv(payload, bytes, MPI_BYTE, 0, 0, payload + 8, 1, spaced, 0, 0, comm, MPI_STATUS_IGNORE),
+                bytes == 4 ? MPI_SUCCESS : MPI_ERR_TYPE);
+  MPI_Type_free(&spaced);
+  MPI_Comm_free(&comm);
+}
+
 static int query(void* state, MPI_Status* status)
 {
   (void)state;
@@ -124,6 +139,7 @@ int main(int argc, char** argv)
   inspection();
   cancelled_send();
   communicator_buffer();
+  half_an_element();
   generalized();
   if (rank == 0)
     puts("ok");

@@ -102,6 +102,18 @@ static void partitions(void)
   MPI_Request_free(&request);
 }
 
+/* Alone, the empty message would be there first. */
+static void eager_order(void)
+{
+  double start = start_together();
+  for (int tag = 0; tag < 2 && rank == 0; tag++)
+    MPI_Send(buffer, tag == 0 ? SMALL : 0, MPI_BYTE, 1, tag, MPI_COMM_WORLD);
+  for (int tag = 1; tag >= 0 && rank == 1; tag--) {
+    MPI_Recv(buffer, SMALL, MPI_BYTE, 0, tag, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    CHECK_TIME(since(start), one_way(SMALL + 16));
+  }
+}
+
 static int send_without_blocking(const void* data, int count, MPI_Datatype type, int to, int tag, MPI_Comm comm)
 {
   MPI_Request request;
@@ -135,6 +147,8 @@ int main(int argc, char** argv)
     polling();
     partitions();
   }
+  if (strcmp(argv[1], "eager") == 0)
+    eager_order();
   if (rank == 0)
     puts("ok");
   MPI_Finalize();

@@ -96,7 +96,8 @@ static void dynamic(void)
   CHECK_ERROR(MPI_Win_attach(win, cells + 1, 2 * sizeof(int)), MPI_ERR_RMA_ATTACH);
   CHECK_ERROR(MPI_Win_detach(win, cells + 1), MPI_ERR_BASE);
   CHECK_ERROR(MPI_Win_shared_query(win, other, &size, &unit, &base), MPI_ERR_RMA_FLAVOR);
-  MPI_Win_fence(0, win);
+  MPI_Win_fence(MPI_MODE_NOPRECEDE, win);
+  CHECK(MPI_Get(&unit, 1, MPI_INT, other, address, 1, MPI_INT, win) == MPI_SUCCESS);
   CHECK_ERROR(put(3, address), MPI_ERR_RMA_RANGE);
   MPI_Win_fence(0, win);
   MPI_Win_detach(win, cells);

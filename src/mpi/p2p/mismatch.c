@@ -25,11 +25,6 @@ static Words name_tag(int tag)
   return words;
 }
 
-static bool is_users(const Envelope* envelope)
-{
-  return envelope->context % (LANE_LOCAL + 1) == LANE_USER;
-}
-
 /* The first of the user's entries that differs from `wanted` in only one of communicator, source and tag. */
 static const Envelope* find_near_miss(const Queue* queue, const Envelope* wanted)
 {
@@ -38,7 +33,7 @@ static const Envelope* find_near_miss(const Queue* queue, const Envelope* wanted
     const Envelope* other = &entry->envelope;
     bool source_fits = other->source == wanted->source || MIN(other->source, wanted->source) == MPI_ANY_SOURCE;
     bool tag_fits = other->tag == wanted->tag || MIN(other->tag, wanted->tag) == MPI_ANY_TAG;
-    if (is_users(other) && (other->context == wanted->context) + source_fits + tag_fits == 2)
+    if (envelope_is_users(other) && (other->context == wanted->context) + source_fits + tag_fits == 2)
       return other;
     if (++searched == SEARCHED_ENTRIES)
       break;
@@ -87,7 +82,7 @@ size_t explain_unreceived(const Process* process, size_t most, Explanation* expl
 {
   size_t count = 0;
   LIST_EACH (const Parcel, parcel, &process->mailbox->messages.entries, entry.link)
-    if (is_users(&parcel->entry.envelope) && ++count <= most)
+    if (envelope_is_users(&parcel->entry.envelope) && ++count <= most)
       explanation_add(explanation, "%lld bytes from rank %d to rank %d with tag %d", (long long)parcel->size,
                       parcel->sender->rank->id, process->rank->id, parcel->entry.envelope.tag);
   return count;

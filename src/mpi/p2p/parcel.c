@@ -13,6 +13,7 @@ OPTION(eager_threshold, .name = "smpi/async-small-thresh", .type = OPTION_INTEGE
                "The preset is SMPI's.");
 
 static Pool parcels = POOL_OF(Parcel);
+static Map last_in_flight; /* of the eager messages, by sender and receiver */
 
 static void create_mailboxes(Job* job)
 {
@@ -47,6 +48,16 @@ static COLD int truncation(const Parcel* parcel, const Receipt* receipt)
                          (long long)parcel->size, (long long)receipt->data.size);
 }
 
+/* The types of a message and its receive are not compared, but data that ends inside an element cannot have matched. */
+static COLD int check_short_message(const Parcel* parcel, const Receipt* receipt)
+{
+  if (datatype_elements_in(receipt->data.type, parcel->size) != MPI_UNDEFINED)
+    return MPI_SUCCESS;
+  return error_raise_for(parcel->receiver, MPI_ERR_TYPE,
+                         "rank %d sent %lld bytes, which end inside an element of the receive's datatype",
+                         parcel->entry.envelope.source, (long long)parcel->size);
+}
+
 static void deliver(Parcel* parcel)
 {
   Receipt* receipt = parcel->receipt;
@@ -56,6 +67,8 @@ static void deliver(Parcel* parcel)
                    .bytes = MIN(parcel->size, receipt->data.size)};
   if (UNLIKELY(parcel->size > status.bytes))
     status.error = truncation(parcel, receipt);
+  else if (parcel->size < receipt->data.size && UNLIKELY(!receipt->data.type->dense))
+    status.error = check_short_message(parcel, receipt);
   if (status.bytes > 0 && LIKELY(!parcel->receiver->rank->ended)) {
     if (sent)
       buffer_copy(&receipt->data, &parcel->data, status.bytes);
@@ -78,11 +91,46 @@ static void arrive(void* data)
     deliver(parcel);
 }
 
+/* An eager message does not arrive before the one that its sender sent to the same rank before it, as on a real
+ * connection, though a smaller transfer would. */
+static void arrive_in_order(void* data)
+{
+  Parcel* parcel = data;
+  parcel->transferred = true;
+  for (Parcel* next; parcel && parcel->transferred && !parcel->follows; parcel = next) {
+    if ((next = parcel->follower))
+      next->follows = false;
+    else
+      map_remove(&last_in_flight, (uintptr_t)parcel->sender, (uintptr_t)parcel->receiver);
+    arrive(parcel);
+  }
+}
+
+static void line_up(Parcel* parcel)
+{
+  if (UNLIKELY(map_count(&last_in_flight) == 0))
+    map_put(&last_in_flight, 0, 0, NULL); /* an empty map would free its table after each message */
+  Parcel* last = map_remove(&last_in_flight, (uintptr_t)parcel->sender, (uintptr_t)parcel->receiver);
+  map_put(&last_in_flight, (uintptr_t)parcel->sender, (uintptr_t)parcel->receiver, parcel);
+  parcel->transferred = false;
+  parcel->follower = NULL;
+  if ((parcel->follows = last != NULL))
+    last->follower = parcel;
+}
+
+static bool has_eager_size(const Parcel* parcel)
+{
+  return parcel->size < eager_threshold.integer;
+}
+
 static void depart(Parcel* parcel)
 {
+  bool ordered = has_eager_size(parcel) && envelope_is_users(&parcel->entry.envelope);
+  if (ordered)
+    line_up(parcel);
   parcel->departed = true;
   sim_transfer(parcel->sender->rank->host, parcel->receiver->rank->host, (double)(parcel->size + ENVELOPE_BYTES),
-               arrive, parcel);
+               ordered ? arrive_in_order : arrive, parcel);
 }
 
 static void match(Parcel* parcel, Receipt* receipt)
@@ -132,7 +180,7 @@ void parcel_post(Parcel* parcel)
   parcel->queued = true;
   parcel->sent_at = sim_now;
   queue_append(&mailbox->messages, &parcel->entry);
-  if (!parcel->completion && parcel->size < eager_threshold.integer)
+  if (!parcel->completion && has_eager_size(parcel))
     depart(parcel);
   process_notify(parcel->receiver);
 }

@@ -45,6 +45,9 @@ typedef struct Parcel {
   bool queued;
   bool departed;
   bool arrived;
+  bool transferred; /* these three keep eager messages in order */
+  bool follows;
+  struct Parcel* follower;
   union {
     Buffer data; /* of a sender that waits */
     char inline_copy[PARCEL_INLINE_BYTES];
@@ -54,6 +57,11 @@ typedef struct Parcel {
 static inline Envelope envelope_for(const Address* address, int source)
 {
   return (Envelope){address->comm->body->context * (LANE_LOCAL + 1) + address->lane, source, address->tag};
+}
+
+static inline bool envelope_is_users(const Envelope* envelope)
+{
+  return envelope->context % (LANE_LOCAL + 1) == LANE_USER;
 }
 
 static inline Process* address_process(const Address* address)

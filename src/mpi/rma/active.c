@@ -26,9 +26,10 @@ int win_fence(int assertion, Win* win)
   win->fence_used = false;
   win->epoch = assertion & MPI_MODE_NOSUCCEED ? EPOCH_NONE : EPOCH_FENCE;
   operations_admit_early(win);
-  /* A fence that only opens needs no barrier, since operations wait at a target that is late. Loads and stores cannot.
-   */
-  if (assertion & MPI_MODE_NOPRECEDE && win->body->flavor != MPI_WIN_FLAVOR_SHARED)
+  /* A fence that only opens needs no barrier, since operations wait at a target that is late. Loads and stores cannot
+   * wait, and an origin must know what a late target attaches. */
+  int flavor = win->body->flavor;
+  if (assertion & MPI_MODE_NOPRECEDE && flavor != MPI_WIN_FLAVOR_SHARED && flavor != MPI_WIN_FLAVOR_DYNAMIC)
     return MPI_SUCCESS;
   return request_run(charge_barrier(win->comm), NULL);
 }
