@@ -58,7 +58,7 @@ typedef struct Frame {
   const void* site;          /* where the call returns to */
   Process* process;
   struct Frame* outer; /* the call whose user callback made this one */
-  Object* subject;     /* whose handler gets the error */
+  Object* subject;     /* whose handler gets the error, or that handler itself */
   int error;
   unsigned scratch_used;
   struct ScratchBlock* scratch_blocks;

@@ -9,7 +9,7 @@
 
 static void invoke_user_handler(const Errhandler* handler, Object* subject, int* code)
 {
-  void* lent = subject ? handle_lend(subject) : MPI_FILE_NULL;
+  void* lent = subject ? handle_lend(subject) : handle_null(handler->serves);
   MPI_Comm comm = lent;
   MPI_Win win = lent;
   MPI_File file = lent;
@@ -31,6 +31,14 @@ int handler_create(ObjectKind serves, void (*function)(void), Errhandler** handl
 {
   *handler = errhandler_create(serves, invoke_user_handler, function);
   return MPI_SUCCESS;
+}
+
+Errhandler* first_handler_in(Frame* frame, const void* handle, ObjectKind serves, const char* label)
+{
+  Errhandler* handler = handle_in(frame, handle, OBJECT_ERRHANDLER, label);
+  if (handler && (!handler->invoke || handler->serves == serves))
+    frame->subject = &handler->object;
+  return handler;
 }
 
 /* An exit status keeps 8 bits, and a failure must not look like success. */
@@ -76,7 +84,9 @@ void handle_error(Frame* frame)
   if (subject && (subject->type->kind == OBJECT_COMM || subject->type->kind == OBJECT_WIN) && !subject->errhandler &&
       frame->process->world)
     subject = &frame->process->world->object;
-  if (subject || frame->call->state.category == CATEGORY_IO)
+  if (frame->subject && frame->subject->type->kind == OBJECT_ERRHANDLER)
+    run_handler(frame, (Errhandler*)frame->subject, NULL, &frame->error);
+  else if (subject || frame->call->state.category == CATEGORY_IO)
     run_handler(frame, errhandler_of(subject), subject, &frame->error);
   else if ((subject = fallback_subject(frame->process)))
     run_handler(frame, errhandler_of(subject), subject, &frame->error);

@@ -8,6 +8,8 @@
 COLD void handle_error(Frame* frame);
 
 int handler_create(ObjectKind serves, void (*function)(void), Errhandler** handler);
+/* Converts the handler for an object that the call makes, and sends the call's own errors to it. */
+Errhandler* first_handler_in(Frame* frame, const void* handle, ObjectKind serves, const char* label);
 /* A NULL `subject` stands for MPI_FILE_NULL. */
 int handler_call(Object* subject, int code);
 /* MPI_Abort */

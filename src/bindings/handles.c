@@ -58,17 +58,22 @@ Object* handle_object(Process* process, const void* handle, ObjectKind kind)
   return object && object->type->kind == kind ? object : NULL;
 }
 
-static COLD void refuse_handle(Frame* frame, const void* handle, ObjectKind kind, const char* label)
+void* handle_null(ObjectKind kind)
 {
-  static const void* const null_handles[OBJECT_KIND_COUNT] = {
+  static void* const null_handles[OBJECT_KIND_COUNT] = {
       [OBJECT_COMM] = MPI_COMM_NULL,       [OBJECT_DATATYPE] = MPI_DATATYPE_NULL,
       [OBJECT_FILE] = MPI_FILE_NULL,       [OBJECT_ERRHANDLER] = MPI_ERRHANDLER_NULL,
       [OBJECT_GROUP] = MPI_GROUP_NULL,     [OBJECT_INFO] = MPI_INFO_NULL,
       [OBJECT_MESSAGE] = MPI_MESSAGE_NULL, [OBJECT_OP] = MPI_OP_NULL,
       [OBJECT_REQUEST] = MPI_REQUEST_NULL, [OBJECT_SESSION] = MPI_SESSION_NULL,
       [OBJECT_WIN] = MPI_WIN_NULL};
+  return null_handles[kind];
+}
+
+static COLD void refuse_handle(Frame* frame, const void* handle, ObjectKind kind, const char* label)
+{
   const char* name = object_kind_name(kind);
-  if (handle == null_handles[kind])
+  if (handle == handle_null(kind))
     frame_fail(frame, object_kind_error(kind), label, "it is the null %s", name);
   else
     frame_fail(frame, object_kind_error(kind), label, "it is not a valid %s: it has been freed, or never was one",

@@ -17,6 +17,8 @@ void* handle_out(Frame* frame, void* object);
 /* The user gives up a valid handle. */
 void handle_free(Frame* frame, const void* handle);
 
+/* MPI_COMM_NULL, MPI_FILE_NULL, ... */
+void* handle_null(ObjectKind kind);
 /* A handle for a user's callback, valid until it is given back even if the user has freed the object meanwhile. */
 void* handle_lend(void* object);
 void handle_give_back(const void* handle);

@@ -45,8 +45,46 @@ static void check_halves(MPI_Group world, int rank, int size)
   MPI_Comm_disconnect(&inter);
 }
 
+static int errors_handled;
+
+static void count_session_error(MPI_Session* session, int* code, ...)
+{
+  CHECK(*session == MPI_SESSION_NULL && *code == MPI_ERR_ARG);
+  errors_handled++;
+}
+
+static void count_comm_error(MPI_Comm* comm, int* code, ...)
+{
+  CHECK(*comm == MPI_COMM_NULL && *code != MPI_SUCCESS);
+  errors_handled++;
+}
+
+/* A constructor that takes a handler reports its own errors to it. */
+static void check_first_handlers(void)
+{
+  MPI_Errhandler handler;
+  MPI_Session session;
+  MPI_Group self;
+  MPI_Comm comm;
+  CHECK_ERROR(MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_RETURN, NULL), MPI_ERR_ARG);
+  MPI_Session_create_errhandler(count_session_error, &handler);
+  CHECK_ERROR(MPI_Session_init(MPI_INFO_NULL, handler, NULL), MPI_ERR_ARG);
+  MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &session);
+  MPI_Errhandler_free(&handler);
+
+  MPI_Group_from_session_pset(session, "mpi://SELF", &self);
+  MPI_Comm_create_errhandler(count_comm_error, &handler);
+  CHECK_ERROR(MPI_Comm_create_from_group(MPI_GROUP_NULL, "", MPI_INFO_NULL, handler, &comm), MPI_ERR_GROUP);
+  CHECK_ERROR(MPI_Intercomm_create_from_groups(self, 1, self, 0, "", MPI_INFO_NULL, handler, &comm), MPI_ERR_RANK);
+  CHECK(errors_handled == 3);
+  MPI_Errhandler_free(&handler);
+  MPI_Group_free(&self);
+  MPI_Session_finalize(&session);
+}
+
 int main(void)
 {
+  check_first_handlers();
   for (int round = 0; round < 2; round++) {
     MPI_Session session;
     MPI_Group world;

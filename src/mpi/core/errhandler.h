@@ -6,7 +6,7 @@
 typedef struct Errhandler {
   Object object;
   ObjectKind serves; /* of a user's handler */
-  /* Of a user's handler: how the bindings call `function`. `subject` is NULL for MPI_FILE_NULL. */
+  /* Of a user's handler: how the bindings call `function`. `subject` is NULL for the null handle. */
   void (*invoke)(const struct Errhandler* handler, Object* subject, int* code);
   void (*function)(void);
 } Errhandler;
