@@ -123,6 +123,17 @@ static void crashes(void)
     *nowhere = 1;
 }
 
+#line 260
+static void freed_after_bcast(void)
+{
+  MPI_Comm copy;
+  MPI_Comm_dup(MPI_COMM_WORLD, &copy);
+  MPI_Comm_set_name(copy, "copy");
+  if (rank != 2)
+    MPI_Bcast(&value, 1, MPI_INT, 0, copy);
+  MPI_Comm_free(&copy);
+}
+
 static void leaks(void)
 {
   MPI_Comm copy;
@@ -149,6 +160,7 @@ int main(int argc, char** argv)
                   {"other_collective", other_collective},
                   {"endless", endless},
                   {"crashes", crashes},
+                  {"freed_after_bcast", freed_after_bcast},
                   {"leaks", leaks}};
   MPI_Init(&argc, &argv);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);

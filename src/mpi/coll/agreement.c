@@ -154,7 +154,8 @@ static Absence find_absent(const Comm* comm, unsigned number)
   for (int seat = 0; seat < comm_seat_count(comm); seat++) {
     int side = seat >= body->groups[0]->size;
     int id = group_member(body->groups[side], seat - side * body->groups[0]->size);
-    is_absent[id] = !body->members[seat] || (int)(body->members[seat]->collectives - number) <= 0;
+    unsigned made = body->members[seat] ? body->members[seat]->collectives : body->final_collectives[seat];
+    is_absent[id] = (int)(made - number) <= 0;
   }
   int* ids = NEW_ARRAY(int, comm_seat_count(comm));
   int count = 0;

@@ -23,6 +23,7 @@ static void destroy_body(Object* object)
   object_release(body->groups[0]);
   object_release(body->groups[1]);
   free(body->members);
+  free(body->final_collectives);
   free(body);
 }
 
@@ -35,7 +36,9 @@ CommBody* comm_body_new(Group* first, Group* second)
   body->context = ++contexts;
   body->groups[0] = object_retain(first);
   body->groups[1] = object_retain(second);
-  body->members = NEW_ARRAY(Comm*, first->size + (second ? second->size : 0));
+  int seats = first->size + (second ? second->size : 0);
+  body->members = NEW_ARRAY(Comm*, seats);
+  body->final_collectives = NEW_ARRAY(unsigned, seats);
   return body;
 }
 
@@ -43,6 +46,7 @@ static void destroy(Object* object)
 {
   Comm* comm = (Comm*)object;
   comm->body->members[comm_seat(comm)] = NULL;
+  comm->body->final_collectives[comm_seat(comm)] = comm->collectives;
   if (comm == object->owner->parent)
     object->owner->parent = NULL;
   object_release(comm->hints);

@@ -8,10 +8,11 @@
 
 typedef struct CommBody {
   Object object;
-  uint64_t context; /* never reused in a run */
-  Group* groups[2]; /* the second only in an intercommunicator */
-  Comm** members;   /* by seat (see comm_seat); NULL where a rank has no part yet, or none any more */
-  Object* cache;    /* a reference to whatever src/mpi/coll keeps for all the ranks */
+  uint64_t context;            /* never reused in a run */
+  Group* groups[2];            /* the second only in an intercommunicator */
+  Comm** members;              /* by seat (see comm_seat); NULL where a rank has no part yet, or none any more */
+  unsigned* final_collectives; /* by seat: how many a rank had made when its part was freed */
+  Object* cache;               /* a reference to whatever src/mpi/coll keeps for all the ranks */
 } CommBody;
 
 struct Comm {
