@@ -51,7 +51,7 @@ char* hostfile_parse(const char* text, size_t size, Hostfile* hostfile)
   const char* after_mark = after_prefix(copy, "\xef\xbb\xbf");
   char* line = copy + (after_mark ? after_mark - copy : 0);
   char* problem = NULL;
-  for (int number = 1; *line && !problem; number++) {
+  for (int number = 1; *line && !problem && hostfile->count <= RANK_LIMIT; number++) {
     char* end = line + strcspn(line, "\r\n");
     char* next = end + (*end != '\0') + (end[0] == '\r' && end[1] == '\n');
     *end = '\0';

@@ -9,6 +9,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
+enum { HINTS_FILE_LIMIT = 64 << 10 };
+
 static const FileHints presets = {
     .sieve_size = {[READING] = 4 << 20, [WRITING] = 512 << 10}, .window_size = 16 << 20, .permissions = DEFFILEMODE};
 
@@ -160,22 +162,34 @@ static void read_hints_line(Info* info, char* line, const char* path)
   }
 }
 
+/* Fills `text`, which has room for the limit and one byte more. NULL on success, else the reason. */
+static const char* load_hints_file(const char* path, char* text)
+{
+  FILE* file = fopen(path, "re");
+  if (!file)
+    return strerror(errno);
+  size_t size = fread(text, 1, HINTS_FILE_LIMIT + 1, file);
+  const char* problem = ferror(file) ? strerror(errno) : NULL;
+  fclose(file);
+  if (size > HINTS_FILE_LIMIT)
+    return "it is larger than the limit of 64 KiB";
+  text[size] = '\0';
+  return strlen(text) < size ? "it is not plain text; save it as UTF-8" : problem;
+}
+
 static Info* read_hints_file(const char* path)
 {
   static const char byte_order_mark[] = "\xef\xbb\xbf";
-  FILE* file = fopen(path, "re");
   Info* info = info_new();
-  char* text = NULL;
-  size_t room;
-  if (file && getdelim(&text, &room, '\0', file) > 0) {
+  char* text = memory_allocate(HINTS_FILE_LIMIT + 1);
+  const char* problem = load_hints_file(path, text);
+  if (!problem) {
     char* rest = text + (strncmp(text, byte_order_mark, 3) == 0 ? 3 : 0);
     while (rest)
       read_hints_line(info, strsep(&rest, "\r\n"), path);
+  } else if (is_news(path)) {
+    log_warning("cannot read %s, which ROMIO_HINTS names: %s", path, problem);
   }
-  if ((!file || ferror(file)) && is_news(path))
-    log_warning("cannot read %s, which ROMIO_HINTS names: %s", path, strerror(errno));
-  if (file)
-    fclose(file);
   free(text);
   return info;
 }
