@@ -59,9 +59,16 @@ endforeach()
 if(NOT TARGET bindings_fortran)
   set_tests_properties(fortran/bindings fortran/find-mpi PROPERTIES DISABLED ON)
 endif()
-if(ORRERY_SANITIZE) # these run tools and build systems that know nothing of the sanitizers' runtime
-  set_tests_properties(tools/debuggers install/builds fortran/find-mpi PROPERTIES DISABLED ON)
-endif()
-if(ORRERY_SANITIZE OR NOT EXISTS "${PROJECT_SOURCE_DIR}/.git") # it makes a build of its own, from the last commit
+if(NOT EXISTS "${PROJECT_SOURCE_DIR}/.git") # it makes a build of its own, from the last commit
   set_tests_properties(install/package PROPERTIES DISABLED ON)
+endif()
+
+# The sanitizers have nothing to add to tests of Python, of packaging and of the source. Debuggers and build systems
+# know nothing of their runtime, and it cannot start under ulimit -v.
+get_property(uninstrumented DIRECTORY PROPERTY TESTS)
+list(FILTER uninstrumented INCLUDE REGEX
+     "^(install|sweep|calibration|validation|structure)/|^(trace/report|tools/debuggers|fortran/find-mpi|failures/memory)$")
+set_tests_properties(${uninstrumented} PROPERTIES LABELS uninstrumented)
+if(ORRERY_SANITIZE)
+  set_tests_properties(${uninstrumented} PROPERTIES DISABLED ON)
 endif()

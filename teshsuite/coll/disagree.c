@@ -10,7 +10,7 @@ int main(int argc, char** argv)
   MPI_Init(&argc, &argv);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   int odd = rank == 2;
-  sleep(odd ? 5 : rank); /* rank 0 comes first, and rank 2 last */
+  sleep(odd ? 5 : rank);                     /* rank 0 comes first, and rank 2 last */
   if (strcmp(argv[1], "call") == 0 && odd) { /* NOLINT(bugprone-branch-clone): the same call, for another case */
     MPI_Barrier(MPI_COMM_WORLD);
   } else if (strcmp(argv[1], "call") == 0) {

@@ -53,10 +53,12 @@ class EntryPoint:
 
     def description(self) -> str:
         function = self.function
-        traits = " | ".join(f"CALL_{trait.upper()}" for trait in sorted(function.traits - {"small", "legacy", "c_only"})) or "0"
+        frame_traits = sorted(function.traits - {"small", "legacy", "c_only"})
+        traits = " | ".join(f"CALL_{trait.upper()}" for trait in frame_traits) or "0"
+        state = f'{{"PMPI_{function.name}", CATEGORY_{function.category.upper()}, 0}}'
         shown = "".join(f'{{"{parameter.name}", {parameter.kind.shown}}}, ' for parameter in self.shown)
         return (f"static const Shown shown[] = {{{shown}{{0}}}};\n  "
-                f'static Call call = {{{{"PMPI_{function.name}", CATEGORY_{function.category.upper()}, 0}}, shown}};\n  '
+                f"static Call call = {{{state}, shown}};\n  "
                 f"const unsigned traits = {traits};")
 
     def framed_body(self) -> list[str]:
@@ -66,9 +68,10 @@ class EntryPoint:
         size = " ".join([*(f"{size} ? {size} :" for size in sizes[:-1]), sizes[-1]]) if sizes else "NO_SIZE"
         lines = [self.description(), "Frame frame;"]
         lines += [f"const intptr_t arguments[] = {{{values[:-2]}}};"] if values else []
-        lines += [f"{expand(parameter.kind.local, parameter)};" for parameter in self.parameters if parameter.kind.local]
+        lines += [f"{expand(each.kind.local, each)};" for each in self.parameters if each.kind.local]
         lines += ["Request* request_ = NULL;"] if form == "blocking" else []
-        lines += [f"frame_enter(&frame, &call, traits, {'arguments' if values else 'NULL'}, __builtin_return_address(0));"]
+        arguments = "arguments" if values else "NULL"
+        lines += [f"frame_enter(&frame, &call, traits, {arguments}, __builtin_return_address(0));"]
         for parameter in sorted(self.parameters, key=lambda parameter: parameter.kind.stage):
             lines += self.step(parameter, parameter.kind.before, "!frame.error")
         work = [f"frame_trace_in(&frame, traits, {size});", f"frame.error = {self.delegation()};"]
