@@ -6,6 +6,7 @@
 #include "runtime/rank.h"
 
 #include <math.h>
+#include <search.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -23,6 +24,23 @@ typedef struct Block {
 
 static Map blocks;   /* by size and ordinal */
 static Map holdings; /* by rank and address */
+
+static void* by_address; /* a tree of the blocks */
+
+size_t folded_block_count;
+
+/* Blocks that overlap are equal. */
+static int compare_extents(const void* left, const void* right)
+{
+  const Block *a = left, *b = right;
+  return ((uintptr_t)a->start >= (uintptr_t)b->start + b->size) -
+         ((uintptr_t)b->start >= (uintptr_t)a->start + a->size);
+}
+
+bool folded_blocks_contain(const void* address)
+{
+  return tfind(&(Block){.start = (char*)address, .size = 1}, &by_address, compare_extents);
+}
 
 static char* map_folded(size_t size)
 {
@@ -47,6 +65,9 @@ void* folded_allocate(size_t size)
   if (!block) {
     block = memory_copy(&(Block){map_folded(size), size, ordinal, 0}, sizeof *block);
     map_put(&blocks, size, ordinal, block);
+    if (!tsearch(block, &by_address, compare_extents))
+      memory_exhausted(sizeof *block);
+    folded_block_count++;
   }
   block->holders++;
   map_put(&holdings, rank_current->id, (uintptr_t)block->start, block);
@@ -59,6 +80,8 @@ bool folded_release(void* start)
   if (!block)
     return false;
   if (--block->holders == 0) {
+    tdelete(block, &by_address, compare_extents);
+    folded_block_count--;
     munmap(block->start, block->size);
     free(map_remove(&blocks, block->size, block->ordinal));
   }

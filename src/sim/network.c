@@ -5,8 +5,9 @@
 #include "sim/host.h"
 #include "sim/metering.h"
 #include "sim/model.h"
+#include "sim/node.h"
 
-void sim_transfer(SimHost* from, SimHost* to, double bytes, SimCallback arrived, void* data)
+static void cross_links(SimHost* from, SimHost* to, double bytes, SimCallback arrived, void* data)
 {
   RouteSlot* slot = route_find(from, to); /* for either engine, this is what reports a missing route */
   if (UNLIKELY(metering_is_on)) {
@@ -19,9 +20,23 @@ void sim_transfer(SimHost* from, SimHost* to, double bytes, SimCallback arrived,
     flow_start(slot, bytes, arrived, data);
 }
 
+void sim_transfer(SimHost* from, SimHost* to, double bytes, SimCallback arrived, void* data)
+{
+  sim_transfer_message(from, to, bytes, false, arrived, data);
+}
+
+void sim_transfer_message(SimHost* from, SimHost* to, double bytes, bool cacheable, SimCallback arrived, void* data)
+{
+  if (UNLIKELY(nodes_are_modelled))
+    node_transfer(from, to, bytes, cacheable, cross_links, arrived, data);
+  else
+    cross_links(from, to, bytes, arrived, data);
+}
+
 double sim_latency(SimHost* from, SimHost* to, double bytes)
 {
   double latency =
       delegate_follows_profiles() ? simgrid_route(from->simgrid, to->simgrid).latency : route_find(from, to)->latency;
-  return latency * model_factors(bytes).latency;
+  latency *= model_factors(bytes).latency;
+  return UNLIKELY(nodes_are_modelled) ? node_latency(from, to, bytes, latency) : latency;
 }

@@ -7,6 +7,7 @@
 #include "sim/description.h"
 #include "sim/host.h"
 #include "sim/model.h"
+#include "sim/node.h"
 
 #include <libgen.h>
 #include <string.h>
@@ -81,6 +82,7 @@ void sim_platform_load(const char* path, int ranks, SimConfigReader read_config)
     search_beside(path);
   simgrid_load(description.xml, description.xml_size, name);
   list_hosts();
+  nodes_prepare(&description);
 
   VECTOR_EACH (Property, property, &description.cluster_properties)
     simgrid_set_zone_property(property->zone, property->name, property->value);

@@ -3,6 +3,7 @@
 #include "base/option.h"
 #include "base/pool.h"
 #include "mpi/core/error.h"
+#include "runtime/extensions.h"
 #include "runtime/run.h"
 #include "sim/network.h"
 
@@ -69,8 +70,8 @@ static void deliver(Parcel* parcel)
     status.error = truncation(parcel, receipt);
   else if (parcel->size < receipt->data.size && UNLIKELY(!receipt->data.type->dense))
     status.error = check_short_message(parcel, receipt);
-  if (status.bytes > 0 && LIKELY(!parcel->receiver->rank->ended)) {
-    if (sent)
+  if (status.bytes > 0 && LIKELY(!parcel->receiver->rank->ended) && !is_folded(receipt->data.base)) {
+    if (sent && !is_folded(parcel->data.base))
       buffer_copy(&receipt->data, &parcel->data, status.bytes);
     else if (parcel->copy && receipt->data.type != datatype_phantom)
       buffer_unpack(&receipt->data, 0, status.bytes, parcel->copy);
@@ -125,12 +126,13 @@ static bool has_eager_size(const Parcel* parcel)
 
 static void depart(Parcel* parcel)
 {
-  bool ordered = has_eager_size(parcel) && envelope_is_users(&parcel->entry.envelope);
+  bool users = envelope_is_users(&parcel->entry.envelope);
+  bool ordered = has_eager_size(parcel) && users;
   if (ordered)
     line_up(parcel);
   parcel->departed = true;
-  sim_transfer(parcel->sender->rank->host, parcel->receiver->rank->host, (double)(parcel->size + ENVELOPE_BYTES),
-               ordered ? arrive_in_order : arrive, parcel);
+  sim_transfer_message(parcel->sender->rank->host, parcel->receiver->rank->host,
+                       (double)(parcel->size + ENVELOPE_BYTES), users, ordered ? arrive_in_order : arrive, parcel);
 }
 
 static void match(Parcel* parcel, Receipt* receipt)
@@ -158,7 +160,7 @@ Parcel* parcel_new(const Address* to, const Buffer* data, bool detached, Complet
                                   parcel->receiver->rank, data->size);
   if (!detached) {
     parcel->data = *data;
-  } else if (data->size > 0 && data->type != datatype_phantom) {
+  } else if (data->size > 0 && data->type != datatype_phantom && !is_folded(data->base)) {
     parcel->copy = data->size <= PARCEL_INLINE_BYTES ? parcel->inline_copy : block_take(data->size);
     buffer_pack(data, 0, data->size, parcel->copy);
   }
