@@ -7,6 +7,7 @@ import sys
 from . import UserError
 
 COMMANDS = {
+    "calibrate": ("calibration.calibrate", "fit a platform to the ping-pong timings of a real machine"),
     "report": ("traces.report", "turn a trace into a page that says where the time went, or compare two"),
     "export": ("traces.export", "turn a trace into Chrome trace JSON, for Perfetto"),
     "sweep": ("sweeps.sweep", "run a program for each combination of ranks, platforms, options and arguments"),
