@@ -12,6 +12,7 @@ include(cmake/Python.cmake)
 include(cmake/Rooms.cmake)
 include(cmake/Bindings.cmake)
 
+install(SCRIPT packaging/spare_simgrid.cmake) # ahead of all else that is installed
 add_subdirectory(src)
 add_subdirectory(tools)
 add_subdirectory(examples)

@@ -12,8 +12,6 @@ write_basic_package_version_file("${PROJECT_BINARY_DIR}/lib/cmake/Orrery/OrreryC
                                  COMPATIBILITY SameMinorVersion)
 configure_file("${PROJECT_SOURCE_DIR}/include/smpi/smpi.h" "${PROJECT_BINARY_DIR}/include/smpi/smpi.h" COPYONLY)
 
-install(SCRIPT spare_simgrid.cmake)
-
 file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/mpi/bin")
 function(orrery_install_command command)
   if(TARGET ${command})

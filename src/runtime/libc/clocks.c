@@ -26,9 +26,18 @@ static bool may_block(void)
   return run_owns_this_thread() && !(omp_get_level && omp_get_level());
 }
 
+/* Allocators other than libc's read the clock while they hold their locks. */
+static bool has_plain_allocator;
+
+void clocks_prepare(void)
+{
+  clock_gettime(CLOCK_MONOTONIC, &(struct timespec){0}); /* finds libc's now, and not from inside such an allocator */
+  has_plain_allocator = dlsym(RTLD_DEFAULT, "malloc") == real_symbol("__libc_malloc");
+}
+
 static double read_clock(void)
 {
-  if (!run_owns_this_thread() || !__libc_single_threaded)
+  if (!run_owns_this_thread() || !__libc_single_threaded || !has_plain_allocator)
     return bench_estimate_clock();
   bench_end();
   double now = bench_read_clock();

@@ -24,6 +24,7 @@ static bool is_opening;
 static void notice_objects(void)
 {
   if (phase == UNDECIDED && environ) {
+    clocks_prepare();
     if (run_is_ordered())
       objects_notice();
     phase = run_is_ordered() && objects_use_mpi() ? LOADING : BYSTANDER;

@@ -5,6 +5,9 @@
 #include "runtime/real.h"
 #include "runtime/state.h"
 
+/* Call once, as early as can be. */
+void clocks_prepare(void);
+
 /* True on any thread of a rank that smpirun started. A process that runs as one rank needs no private state. */
 static inline bool called_by_rank(void)
 {
