@@ -84,11 +84,12 @@ void handle_error(Frame* frame)
   if (subject && (subject->type->kind == OBJECT_COMM || subject->type->kind == OBJECT_WIN) && !subject->errhandler &&
       frame->process->world)
     subject = &frame->process->world->object;
+  bool is_io = frame->call->state.category == CATEGORY_IO;
+  if (!subject && !is_io)
+    subject = fallback_subject(frame->process);
   if (frame->subject && frame->subject->type->kind == OBJECT_ERRHANDLER)
     run_handler(frame, (Errhandler*)frame->subject, NULL, &frame->error);
-  else if (subject || frame->call->state.category == CATEGORY_IO)
-    run_handler(frame, errhandler_of(subject), subject, &frame->error);
-  else if ((subject = fallback_subject(frame->process)))
+  else if (subject || is_io)
     run_handler(frame, errhandler_of(subject), subject, &frame->error);
   else if (!frame->process->sessions)
     fail_run(frame, frame->error);

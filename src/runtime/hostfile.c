@@ -25,6 +25,8 @@ static char* parse_line(char* line, HostfileEntry* entry)
     *colon = '\0';
     slots = colon + 1;
   }
+  if (!*host)
+    return text_format("%d: a host's name must come before the colon", entry->line);
   for (const char* word; (word = strtok_r(NULL, SPACES, &rest));) {
     const char* value = after_prefix(word, "slots=");
     if (!value)

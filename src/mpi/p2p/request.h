@@ -71,4 +71,4 @@ int request_collect(Request* request, Status* status);
 /* The same, but the request stays complete. */
 int request_report(Request* request, Status* status);
 /* For process_block: `request` is what the rank waits for. */
-void request_explain(const void* request, struct Explanation* explanation);
+void request_explain(const void* subject, struct Explanation* explanation);

@@ -50,10 +50,10 @@ TEST_CASE("a hostfile means the same however it is spelt")
     for (int lines = 1 + random() % 4; lines > 0; lines--) {
       std::string host = pick({"a", "node-10.site.org"});
       std::string slots = pick({"1", "4", "128"});
-      text +=
-          pick({"", "\n", "# a:2\r\n", " \t"}) + host + pick({":", " slots=", "\tslots=", ": ", " : ", " :"}) + slots;
+      text += pick({"", "\n", "# a:2\r\n", " \t"}) + host;
+      text += pick({":", " slots=", "\tslots=", ": ", " : ", " :"}) + slots;
       text += pick({"", " ", " max_slots=200", "# note"}) + (lines > 1 ? pick({"\n", "\r\n", "\r"}) : pick({"", "\n"}));
-      expected += host + "*" + slots + " ";
+      expected.append(host).append("*").append(slots).append(" ");
     }
     CAPTURE(text);
     REQUIRE(read_hostfile(text) == expected);
