@@ -70,5 +70,5 @@ void request_await(Request* request);
 int request_collect(Request* request, Status* status);
 /* The same, but the request stays complete. */
 int request_report(Request* request, Status* status);
-/* For process_block: `request` is what the rank waits for. */
+/* For process_block: `subject` is the request that the rank waits for. */
 void request_explain(const void* subject, struct Explanation* explanation);
