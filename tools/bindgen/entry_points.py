@@ -88,6 +88,7 @@ class EntryPoint:
     def text(self) -> str:
         function = self.function
         body = [f"return ({function.returns}){self.delegation()};"] if "bare" in function.traits else self.framed_body()
+        body.insert(0, f'__asm__(".weak {function.symbol}");')  # link-time optimisation would make the alias strong
         return "\n".join([
             f"EXPORT {function.prototype('P')}", "{", *(f"  {line}" for line in body), "}",
             f'EXPORT {function.prototype()} __attribute__((weak, alias("P{function.symbol}")));', ""])
