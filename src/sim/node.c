@@ -20,8 +20,8 @@ OPTION(remote_time, .name = PREFIX "remote-time", .type = OPTION_PIECEWISE, .pre
 OPTION(memory_bandwidth, .name = PREFIX "memory-bandwidth", .type = OPTION_REAL, .unit = UNIT_BYTES_PER_SECOND,
        .preset = "0", .help = "What the transfers within a host get together; 0 means no limit." ALSO_A_PROPERTY);
 OPTION(cached_size, .name = PREFIX "cached-size", .type = OPTION_REAL, .unit = UNIT_BYTES, .preset = "0",
-       .help = "A point-to-point message of at most this size, with its envelope, goes from cache to cache and takes "
-               "no memory bandwidth." ALSO_A_PROPERTY);
+       .help = "A point-to-point message whose sender waits, and of at most this size with its envelope, goes from "
+               "cache to cache and takes no memory bandwidth." ALSO_A_PROPERTY);
 OPTION(message_rate, .name = PREFIX "message-rate", .type = OPTION_REAL, .preset = "0",
        .help = "How many transfers to other hosts a host can start in a second; 0 means no limit." ALSO_A_PROPERTY);
 

@@ -5,7 +5,7 @@
 #include <smpi/smpi.h>
 #include <stdbool.h>
 
-enum { ENVELOPE = 16, SMALL = 100, CACHED = 50000, LARGE = 1000000, BURST = 10 };
+enum { ENVELOPE = 16, SMALL = 100, DETACHED = 50000, CACHED = 100000, LARGE = 1000000, BURST = 10 };
 static const double memory_bandwidth = 3e9, message_rate = 1e4;
 
 static int rank;
@@ -70,11 +70,12 @@ int main(int argc, char** argv)
 {
   MPI_Init(&argc, &argv);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+  check_collective_takes_memory_bandwidth();
   check_burst(1, 1, 1, SMALL, local(SMALL));
   check_burst(1, 1, 1, LARGE, local(LARGE));
   check_burst(2, 2, 1, LARGE, 2 * (LARGE + ENVELOPE) / memory_bandwidth);
   check_burst(2, 2, BURST, CACHED, local(CACHED));
-  check_collective_takes_memory_bandwidth();
+  check_burst(2, 2, BURST, DETACHED, 2 * BURST * (DETACHED + ENVELOPE) / memory_bandwidth);
   check_burst(1, 4, 1, LARGE, remote(LARGE));
   check_burst(1, 4, BURST, LARGE, LATENCY + BURST * (LARGE + ENVELOPE) / BANDWIDTH);
   check_burst(1, 4, BURST, SMALL, (BURST - 1) / message_rate + remote(SMALL));

@@ -132,7 +132,8 @@ static void depart(Parcel* parcel)
     line_up(parcel);
   parcel->departed = true;
   sim_transfer_message(parcel->sender->rank->host, parcel->receiver->rank->host,
-                       (double)(parcel->size + ENVELOPE_BYTES), users, ordered ? arrive_in_order : arrive, parcel);
+                       (double)(parcel->size + ENVELOPE_BYTES), users && parcel->completion,
+                       ordered ? arrive_in_order : arrive, parcel);
 }
 
 static void match(Parcel* parcel, Receipt* receipt)

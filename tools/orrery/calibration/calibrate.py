@@ -11,11 +11,10 @@ from .. import UserError
 from ..quantities import percent, with_prefix
 from .measurements import read_curve
 from .platform import Machine, platform_text
-from .regimes import Fit, Lines, fit_curve
+from .regimes import FEWEST_SIZES, Fit, Lines, fit_curve
 from .summary import summary_lines
 from .topologies import TOPOLOGIES
 
-FEWEST_SIZES = 4
 MOST_HOSTS = 1 << 20
 PLAUSIBLE_LATENCIES = (1e-9, 0.1)
 PREFIXES = {"": 1.0, "k": 1e3, "K": 1e3, "M": 1e6, "G": 1e9, "T": 1e12, "Ki": 2.0**10, "Mi": 2.0**20, "Gi": 2.0**30}
@@ -118,7 +117,7 @@ def add_storage(machine: Machine, options: argparse.Namespace) -> None:
 
 def check_outputs(options: argparse.Namespace) -> None:
     taken = [path.resolve() for path in (options.internode, options.intranode, options.storage_writes) if path]
-    for output in filter(None, (options.output, options.plot)):
+    for output in (path for path in (options.output, options.plot) if path):
         if output.resolve() in taken:
             raise UserError(f"{output} is named twice, and would be overwritten")
         taken.append(output.resolve())

@@ -9,6 +9,7 @@ from scipy.optimize import nnls
 from .measurements import Curve
 
 ENVELOPE = 16  # the bytes that the runtime adds to a message
+FEWEST_SIZES = 4
 MOST_REGIMES = 8
 MOST_BOUNDS = 64  # on a longer curve, bounds are first looked for at this many places
 NOISE_FLOOR = 0.004  # no regime is added to explain relative errors smaller than this
@@ -39,22 +40,30 @@ class Fit:
         return [abs(self.seconds(size) / seconds - 1) for size, seconds in self.points.items()]
 
 
-def outliers_of(curve: Curve) -> Curve:
-    """Points far above the next two, or far below the last two: a time does not fall as messages grow. Nor, at the top
-    end, does it grow much faster than the size."""
-    sizes, times = list(curve), list(curve.values())
-    found = {}
-    for i, (size, seconds) in enumerate(curve.items()):
-        before, after = times[max(i - 2, 0):i], times[i + 1:i + 3]
-        line = np.interp(size, [sizes[i - 1], sizes[i + 1]], [before[-1], after[0]]) if before and after else math.inf
-        scaled = before[-1] * (size + ENVELOPE) / (sizes[i - 1] + ENVELOPE) if before else 0
-        high = seconds > OUTLIER_RATIO * (min(max(after), max(line, after[0])) if after else 2 * scaled)
-        spike = after and seconds > OUTLIER_RATIO * max(line, scaled) and seconds > after[0]
-        low = (seconds * OUTLIER_RATIO < min(before) and not (after and after[0] * OUTLIER_RATIO < min(before))
-               if before else seconds * 2 * OUTLIER_RATIO < after[0] * (size + ENVELOPE) / (sizes[1] + ENVELOPE))
-        if (high and not (before and after and seconds < OUTLIER_RATIO * before[-1])) or spike or low:
-            found[size] = seconds
-    return found
+def extrapolate(curve: Curve, sizes: list[int], to: int) -> float:
+    """Along the line through one or two points, the nearest first. Time neither falls nor outgrows the size."""
+    near, far = sizes[0], sizes[-1]
+    slope = (curve[far] - curve[near]) / (far - near) if far != near else 0
+    return curve[near] + (to - near) * min(max(slope, 0), curve[near] / (near + ENVELOPE))
+
+
+def surprise(curve: Curve, sizes: list[int], index: int) -> float:
+    """How many times a point is above or below what each of its sides expects. Beside a jump, one side agrees."""
+    size, sides = sizes[index], (sizes[max(index - 2, 0):index][::-1], sizes[index + 1:index + 3])
+    expected = [extrapolate(curve, side, size) for side in sides if side]
+    return max(min(expected) / curve[size], curve[size] / max(expected))
+
+
+def without_outliers(curve: Curve) -> Curve:
+    """An outlier makes its neighbours look odd too, so only the oddest of them goes. The two ends have one side to
+    judge them, and so are judged last and more leniently."""
+    sizes = list(curve)
+    for ends in (False, False, True):
+        odd = [surprise(curve, sizes, i) if (i in (0, len(sizes) - 1)) == ends else 1 for i in range(len(sizes))]
+        kept = [size for i, size in enumerate(sizes)
+                if odd[i] <= OUTLIER_RATIO ** (1 + ends) or odd[i] < max(odd[max(i - 2, 0):i + 3])]
+        sizes = kept if len(kept) >= FEWEST_SIZES else sizes
+    return {size: curve[size] for size in sizes}
 
 
 class Lines:
@@ -111,10 +120,8 @@ def start_of(regime: Regime, previous: Regime, last_size: int) -> int:
 
 
 def fit_curve(curve: Curve) -> Fit:
-    outliers = outliers_of(curve)
-    if len(curve) - len(outliers) < 4:
-        outliers = {}
-    points = {size: seconds for size, seconds in curve.items() if size not in outliers}
+    points = without_outliers(curve)
+    outliers = {size: seconds for size, seconds in curve.items() if size not in points}
     lines, sizes = Lines(points), list(points)
     bounds = best_bounds(lines)
     regimes = [lines.through(first, end)[0] for first, end in zip(bounds, bounds[1:])]
