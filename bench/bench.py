@@ -107,9 +107,12 @@ def calls(bench: Bench) -> Iterator[Figure]:
 
 
 def datatypes(bench: Bench) -> Iterator[Figure]:
-    for line in bench.orrery.run(None, 1, "datatypes", repeats=1).output.splitlines():
-        name, share = line.rsplit(maxsplit=1)
-        yield Figure(name.capitalize(), f"{float(share):.2f} of memcpy's rate", "0.5", float(share) >= 0.5)
+    cases = [line.split() for line in bench.orrery.run(None, 1, "datatypes", repeats=1).output.splitlines()[1:]]
+    for call in dict.fromkeys(case[0] for case in cases):
+        shares = {layout: float(share) for name, layout, _, share in cases if name == call}
+        yield Figure(f"{call.capitalize()} of doubles, as a share of memcpy's rate",
+                     ", ".join(f"{layout} {share:.2f}" for layout, share in shares.items()), "0.5",
+                     min(shares.values()) >= 0.5)
 
 
 def tracing(bench: Bench) -> Iterator[Figure]:

@@ -214,16 +214,36 @@ static void review(Channel* channel)
     impose(channel, level);
 }
 
+/* What the next reviews will read, one step of channel, members and demands at a time. */
+static void fetch_ahead(const Channel* next)
+{
+  const Channel* second = next ? LIST_ITEM(next->review.link.next, Channel, review.link) : NULL;
+  if (!second)
+    return;
+  __builtin_prefetch(LIST_ITEM(second->review.link.next, Channel, review.link));
+  __builtin_prefetch(second->review.link.next);
+  __builtin_prefetch(second->members);
+  for (uint32_t i = 0; i < MIN(next->member_count, 2); i++)
+    __builtin_prefetch(next->members[i].demand);
+}
+
 void fairness_solve(void (*report)(Demand* demand))
 {
+  enum { FETCHED_AHEAD = 8 };
   VECTOR_EACH (Channel*, channel, &disturbed) {
+    if (channel + FETCHED_AHEAD < disturbed.items + disturbed.count)
+      __builtin_prefetch(channel[FETCHED_AHEAD]);
     (*channel)->disturbed = false;
     note_pressure(*channel);
   }
   disturbed.count = 0;
-  for (AgendaEntry* entry; (entry = agenda_pop(&reviews, INFINITY));)
+  for (AgendaEntry* entry; (entry = agenda_pop(&reviews, INFINITY));) {
+    fetch_ahead(LIST_ITEM(entry->link.next, Channel, review.link));
     review(CONTAINER_OF(entry, Channel, review));
+  }
   VECTOR_EACH (Demand*, demand, &changed) {
+    if (demand + FETCHED_AHEAD < changed.items + changed.count)
+      __builtin_prefetch(demand[FETCHED_AHEAD]);
     (*demand)->changed = false;
     report(*demand);
   }

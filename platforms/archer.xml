@@ -1,0 +1,26 @@
+<?xml version="1.0"?>
+<!DOCTYPE platform SYSTEM "https://simgrid.org/simgrid.dtd">
+<!-- ARCHER, for its file system: 1,024 of its nodes of 24 cores, one metadata server and 48 Lustre targets.
+     The write bandwidths, the client's and node's bandwidths and the default stripe count were fitted by
+     scripts/validate to timings measured by EPCC; see docs/accuracy.md. Nothing else was: the Aries network is taken as
+     one switch with assumed figures, the 12 servers are assumed, and reads are given the rate of writes. -->
+<platform version="4.1">
+  <config>
+    <prop id="network/latency-factor" value="1"/>
+    <prop id="network/bandwidth-factor" value="1"/>
+    <prop id="smpi/async-small-thresh" value="8192"/>
+  </config>
+  <zone id="world" routing="Full">
+    <cluster id="archer" prefix="node-" suffix="" radical="0-1036" speed="20Gf" core="24"
+             bw="10GBps" lat="0.7us" sharing_policy="SPLITDUPLEX" loopback_bw="10GBps" loopback_lat="0.2us">
+      <prop id="storage/servers" value="1024-1035"/>
+      <prop id="storage/metadata-server" value="node-1036"/>
+      <prop id="storage/targets" value="4"/>
+      <prop id="storage/stripe-size" value="1MiB"/>
+      <prop id="storage/stripe-count" value="4"/>
+      <prop id="storage/read-bandwidth" value="250MBps"/>
+      <prop id="storage/write-bandwidth" value="250MBps"/>
+      <prop id="storage/node-bandwidth" value="700MBps"/>
+    </cluster>
+  </zone>
+</platform>
