@@ -1,7 +1,7 @@
 <?xml version="1.0"?>
 <!DOCTYPE platform SYSTEM "https://simgrid.org/simgrid.dtd">
 <!-- ARCHER, for its file system: 1,024 of its nodes of 24 cores, one metadata server and 48 Lustre targets.
-     The write bandwidths, the client's and node's bandwidths and the default stripe count were fitted by
+     A target's write bandwidth, a node's bandwidth and the default stripe count were fitted by
      scripts/validate to timings measured by EPCC; see docs/accuracy.md. Nothing else was: the Aries network is taken as
      one switch with assumed figures, the 12 servers are assumed, and reads are given the rate of writes. -->
 <platform version="4.1">
@@ -17,10 +17,10 @@
       <prop id="storage/metadata-server" value="node-1036"/>
       <prop id="storage/targets" value="4"/>
       <prop id="storage/stripe-size" value="1MiB"/>
-      <prop id="storage/stripe-count" value="4"/>
-      <prop id="storage/read-bandwidth" value="250MBps"/>
-      <prop id="storage/write-bandwidth" value="250MBps"/>
-      <prop id="storage/node-bandwidth" value="700MBps"/>
+      <prop id="storage/stripe-count" value="6"/>
+      <prop id="storage/read-bandwidth" value="228MBps"/>
+      <prop id="storage/write-bandwidth" value="228MBps"/>
+      <prop id="storage/node-bandwidth" value="723MBps"/>
     </cluster>
   </zone>
 </platform>

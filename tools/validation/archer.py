@@ -45,7 +45,8 @@ class Machine:
     def __init__(self, commands: Path, work: Path) -> None:
         self.commands, self.work = commands, work
         (work / "hosts").write_text("".join(f"node-{node}:{CORES}\n" for node in range(NODES)))
-        subprocess.run([commands / "smpicc", "-O2", ROOT / "examples/checkpoint.c", "-o", work / "checkpoint"], check=True)
+        subprocess.run([commands / "smpicc", "-O2", ROOT / "examples/checkpoint.c", "-o", work / "checkpoint"],
+                       check=True)
 
     def bandwidth(self, write: Write, storage: Mapping[str, str]) -> float:
         words = [f"--cfg=storage/{name}:{value}" for name, value in {**storage, "contents": "no"}.items()]
@@ -81,7 +82,8 @@ def store(storage: Mapping[str, str]) -> None:
 
 def plot(predictions: Mapping[Write, float], path: Path) -> None:
     figure = Figure(figsize=(9, 3.6), layout="constrained")
-    for axes, edge, role in zip(figure.subplots(1, 2, sharey=True), (FITTED_EDGE, PREDICTED_EDGE), ("fitted", "predicted")):
+    roles = {FITTED_EDGE: "fitted", PREDICTED_EDGE: "predicted"}
+    for axes, (edge, role) in zip(figure.subplots(1, 2, sharey=True), roles.items()):
         for striped, color, name in (True, "C0", "all targets"), (False, "C1", "default striping"):
             writes = [write for write in predictions if (write.edge, write.striped) == (edge, striped)]
             ranks, (low, median, high) = [write.ranks for write in writes], np.transpose([w.quartiles for w in writes])
@@ -94,7 +96,8 @@ def plot(predictions: Mapping[Write, float], path: Path) -> None:
 
 def report(predictions: Mapping[Write, float]) -> None:
     print("| Writes | Rows | Median error | 90th percentile |\n|---|---|---|---|")
-    for name, edge, kinds in [("128³, fitted", FITTED_EDGE, (True, False)), ("256³, predicted", PREDICTED_EDGE, (True, False)),
+    for name, edge, kinds in [("128³, fitted", FITTED_EDGE, (True, False)),
+                              ("256³, predicted", PREDICTED_EDGE, (True, False)),
                               ("256³ on all targets", PREDICTED_EDGE, (True,)),
                               ("256³ with default striping", PREDICTED_EDGE, (False,))]:
         errors = [100 * abs(predicted / write.median - 1) for write, predicted in predictions.items()
@@ -106,18 +109,17 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder with archer-collective-write.csv")
     parser.add_argument("--build", type=Path, default=ROOT / "build")
-    parser.add_argument("--update", action="store_true", help="rewrite the platform, and the plot in docs/images")
     options = parser.parse_args()
     writes = read_writes(options.data)
     with tempfile.TemporaryDirectory() as work:
         machine = Machine(options.build.resolve() / "bin", Path(work))
-        storage = fit(machine, [write for write in writes if write.edge == FITTED_EDGE and write.ranks <= MOST_FITTED_RANKS])
+        seen = [write for write in writes if write.edge == FITTED_EDGE and write.ranks <= MOST_FITTED_RANKS]
+        storage = fit(machine, seen)
         print(f"ARCHER: {', '.join(f'{name} {value}' for name, value in storage.items())}", flush=True)
         predictions = {write: machine.bandwidth(write, storage) for write in writes}
     report(predictions)
-    if options.update:
-        store(storage)
-        plot(predictions, ROOT / "docs/images/archer-writes.png")
+    store(storage)
+    plot(predictions, ROOT / "docs/images/archer-writes.png")
 
 
 if __name__ == "__main__":
