@@ -10,8 +10,8 @@ int main(int argc, char** argv)
   MPI_Init(&argc, &argv);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   int odd = rank == 2;
-  sleep(odd ? 5 : rank);                     /* rank 0 comes first, and rank 2 last */
-  if (strcmp(argv[1], "call") == 0 && odd) { /* NOLINT(bugprone-branch-clone): the same call, for another case */
+  sleep(odd ? 5 : rank); /* rank 0 comes first, and rank 2 last */
+  if (strcmp(argv[1], odd ? "call" : "absent") == 0) {
     MPI_Barrier(MPI_COMM_WORLD);
   } else if (strcmp(argv[1], "call") == 0) {
     MPI_Bcast(data, 4, MPI_INT, 0, MPI_COMM_WORLD);
@@ -24,8 +24,6 @@ int main(int argc, char** argv)
     CHECK_ERROR(MPI_Allreduce(MPI_IN_PLACE, data, 4 - odd, MPI_INT, MPI_SUM, MPI_COMM_WORLD), MPI_ERR_NOT_SAME);
     CHECK_ERROR(MPI_Allreduce(&rank, data, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD), MPI_SUCCESS);
     CHECK(data[0] == 6);
-  } else if (!odd) {
-    MPI_Barrier(MPI_COMM_WORLD);
   }
   MPI_Finalize();
   return 0;
