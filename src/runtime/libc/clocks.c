@@ -8,6 +8,7 @@
 #include <string.h>
 #include <sys/resource.h>
 #include <sys/single_threaded.h>
+#include <sys/syscall.h>
 #include <sys/time.h>
 #include <sys/times.h>
 #include <sys/utsname.h>
@@ -28,10 +29,12 @@ static bool may_block(void)
 
 /* Allocators other than libc's read the clock while they hold their locks. */
 static bool has_plain_allocator;
+/* Not looked up on first use, since dlsym calls the allocator. */
+static int (*real_clock_gettime)(clockid_t clock, struct timespec* now);
 
 void clocks_prepare(void)
 {
-  clock_gettime(CLOCK_MONOTONIC, &(struct timespec){0}); /* finds libc's now, and not from inside such an allocator */
+  real_clock_gettime = REAL(clock_gettime);
   has_plain_allocator = dlsym(RTLD_DEFAULT, "malloc") == real_symbol("__libc_malloc");
 }
 
@@ -73,7 +76,7 @@ static struct timeval in_microseconds(struct timespec time)
 EXPORT int clock_gettime(clockid_t clock, struct timespec* now)
 {
   if (!bench_in_user_code)
-    return REAL(clock_gettime)(clock, now);
+    return real_clock_gettime ? real_clock_gettime(clock, now) : (int)syscall(SYS_clock_gettime, clock, now);
   *now = simulated_time(clock);
   return 0;
 }
