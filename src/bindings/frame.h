@@ -16,10 +16,10 @@
 #include <stdalign.h>
 
 enum {
-  CALL_LOCAL = 1,    /* no other rank can notice it, so the user's code before it may be charged later; not traced */
-  CALL_ANYTIME = 2,  /* allowed before MPI_Init and after MPI_Finalize */
-  CALL_POLLS = 4,    /* programs spin on it */
-  CALL_UNTRACED = 8, /* not a state in the trace */
+  CALL_LOCAL = 1,   /* no other rank can notice it, so the user's code before it may be charged later */
+  CALL_ANYTIME = 2, /* allowed before MPI_Init and after MPI_Finalize */
+  CALL_POLLS = 4,   /* programs spin on it */
+  CALL_QUERY = 8,   /* local and without effect, so not a state in the trace */
 };
 
 /* How a report of a stuck rank prints an argument. */
@@ -74,13 +74,13 @@ int frame_leave(Frame* frame);
 
 static inline void frame_trace_in(const Frame* frame, unsigned traits, int64_t bytes)
 {
-  if (!(traits & (CALL_LOCAL | CALL_UNTRACED)))
+  if (!(traits & CALL_QUERY))
     instr_state_begin(frame->process->rank, &frame->call->state, bytes, frame->site);
 }
 
 static inline void frame_trace_out(const Frame* frame, unsigned traits)
 {
-  if (!(traits & (CALL_LOCAL | CALL_UNTRACED)))
+  if (!(traits & CALL_QUERY))
     instr_state_end(frame->process->rank);
 }
 

@@ -29,6 +29,9 @@ int main(int argc, char** argv)
   MPI_File file;
   MPI_File_open(MPI_COMM_WORLD, "out.bin", MPI_MODE_CREATE | MPI_MODE_WRONLY, MPI_INFO_NULL, &file);
   MPI_File_write_ordered(file, data, 500, MPI_BYTE, MPI_STATUS_IGNORE);
+  MPI_Group group;
+  MPI_File_get_group(file, &group);
+  MPI_Group_free(&group);
   MPI_File_close(&file);
   MPI_Finalize();
 }

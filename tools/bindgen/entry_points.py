@@ -53,7 +53,7 @@ class EntryPoint:
 
     def description(self) -> str:
         function = self.function
-        frame_traits = sorted(function.traits - {"small", "legacy", "c_only"})
+        frame_traits = sorted(function.traits & {"local", "anytime", "polls"}) + ["query"] * function.is_query
         traits = " | ".join(f"CALL_{trait.upper()}" for trait in frame_traits) or "0"
         state = f'{{"PMPI_{function.name}", CATEGORY_{function.category.upper()}, 0}}'
         shown = "".join(f'{{"{parameter.name}", {parameter.kind.shown}}}, ' for parameter in self.shown)

@@ -64,6 +64,12 @@ class Function:
     def symbol(self) -> str:
         return f"MPI_{self.name}{'_c' if self.large else ''}"
 
+    @property
+    def is_query(self) -> bool:
+        """A local call that gives values is taken to change nothing."""
+        gives_values = any(parameter.kind.name.endswith("_out") for parameter in self.parameters)
+        return gives_values and "local" in self.traits and "traced" not in self.traits
+
     def prototype(self, prefix: str = "") -> str:
         declarations = ", ".join(parameter.declaration(self.large) for parameter in self.parameters)
         return f"{self.returns} {prefix}{self.symbol}({declarations or 'void'})"
