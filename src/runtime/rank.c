@@ -69,16 +69,22 @@ void rank_at_exit(void (*function)(void* argument, int status), void* argument, 
   *handlers = memory_copy(&(ExitHandler){*handlers, function, argument, owner}, sizeof(ExitHandler));
 }
 
-/* What a shared library registered would take it down for the ranks that are left. */
+/* What a shared library registered would take it down for the ranks that are left. Rank 0 inherits thousands of those
+ * from SimGrid's libraries, so passing over them must not count as its work. */
 static void run_exit_handlers(RankState* rank, int status)
 {
+  bench_end();
   while (rank->exit_handlers) {
     ExitHandler handler = *rank->exit_handlers;
     free(rank->exit_handlers);
     rank->exit_handlers = handler.next;
-    if (!handler.owner || objects_is_private(handler.owner))
-      handler.function(handler.argument, status);
+    if (handler.owner && !objects_is_private(handler.owner))
+      continue;
+    bench_begin();
+    handler.function(handler.argument, status);
+    bench_end();
   }
+  bench_begin();
 }
 
 void rank_exit(int status)
