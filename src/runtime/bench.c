@@ -34,8 +34,11 @@ OPTION(longest_pause, .name = "orrery/poll-pause-limit", .type = OPTION_REAL, .u
 
 /* The clock's resolution: a shorter pause would let no time pass. */
 #define LEAST_PAUSE 1e-9
-/* Measured code that is longer than this is work, not the loop around a poll. */
+/* Measured code that is longer than this is work, not the loop around a poll. Up to the second length it may also be
+ * a few cache misses, so it counts only if it comes back within so many polls. */
 #define WORK_SECONDS 1e-6
+#define SURE_WORK_SECONDS 1e-5
+enum { POLLS_BETWEEN_WORK = 8 };
 /* A rank that reads one time this often is waiting for it to change. */
 enum { FREE_CLOCK_READS = 64 };
 /* The thread's CPU clock takes a system call, so it is read only this often, and after stretches of this length. */
@@ -127,8 +130,11 @@ static void end_stretch(BenchAccount* bench)
   if (seconds < threshold.real || (was_cold && seconds < cold_threshold.real))
     return;
   bench->owed += on_host(seconds);
-  if (seconds > WORK_SECONDS)
+  if (seconds <= WORK_SECONDS)
+    return;
+  if (seconds > SURE_WORK_SECONDS || bench->polls_since_work < POLLS_BETWEEN_WORK)
     bench->polled = 0;
+  bench->polls_since_work = 0;
 }
 
 static void begin_stretch(void)
@@ -228,7 +234,9 @@ static double next_pause(double* spent)
 
 void bench_poll(void)
 {
-  sim_task_nap(next_pause(&account()->polled));
+  BenchAccount* bench = account();
+  bench->polls_since_work = MIN(bench->polls_since_work + 1, POLLS_BETWEEN_WORK);
+  sim_task_nap(next_pause(&bench->polled));
 }
 
 void bench_poll_reset(void)

@@ -37,6 +37,7 @@ typedef struct BenchAccount {
   double last_read;   /* of the clock */
   double spun;        /* seconds of pauses since the clock last moved for another reason */
   int repeated_reads; /* in that time */
+  int polls_since_work;
   FloatingPoint floating_point;
   bool is_cold; /* other ranks have run since its user code last did */
 } BenchAccount;
