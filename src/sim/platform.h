@@ -24,7 +24,6 @@ SimHost* sim_host_named(const char* name);
 
 int sim_host_index(const SimHost* host);
 const char* sim_host_name(const SimHost* host);
-int sim_host_cores(const SimHost* host);
 /* Of one core, in flops. */
 double sim_host_speed(const SimHost* host);
 /* A <prop> of the host or else of its zones, or NULL. */
