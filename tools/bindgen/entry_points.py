@@ -70,8 +70,8 @@ class EntryPoint:
         lines += [f"const intptr_t arguments[] = {{{values[:-2]}}};"] if values else []
         lines += [f"{expand(each.kind.local, each)};" for each in self.parameters if each.kind.local]
         lines += ["Request* request_ = NULL;"] if form == "blocking" else []
-        arguments = "arguments" if values else "NULL"
-        lines += [f"frame_enter(&frame, &call, traits, {arguments}, __builtin_return_address(0));"]
+        shown = "arguments" if values else "NULL"
+        lines += [f"frame_enter(&frame, &call, traits, {shown}, __builtin_return_address(0));"]
         for parameter in sorted(self.parameters, key=lambda parameter: parameter.kind.stage):
             lines += self.step(parameter, parameter.kind.before, "!frame.error")
         work = [f"frame_trace_in(&frame, traits, {size});", f"frame.error = {self.delegation()};"]
