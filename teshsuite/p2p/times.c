@@ -80,7 +80,7 @@ static void partitions(void)
   if (rank == 0)
     MPI_Psend_init(buffer, 2, LARGE, MPI_BYTE, 1, 0, MPI_COMM_WORLD, MPI_INFO_NULL, &request);
   else if (rank == 1)
-    MPI_Precv_init(buffer, 4, LARGE / 2, MPI_BYTE, 0, 0, MPI_COMM_WORLD, MPI_INFO_NULL, &request);
+    MPI_Precv_init_c(buffer, 4, LARGE / 2, MPI_BYTE, 0, 0, MPI_COMM_WORLD, MPI_INFO_NULL, &request);
   double start = start_together();
   if (rank == 2)
     return;
