@@ -25,6 +25,7 @@ FITTED_NODES = 2
 OPERATIONS = ["Sendrecv", "Allreduce", "Allgather", "Alltoall"]
 CHAIN_REPEATS = 16  # a chain needs several turns to reach its pace; a collective takes the same time in each
 LARGE = 1 << 16
+SMPI_LARGEST = 1 << 18  # with larger blocks, SMPI's shared buffers take more mappings than Linux allows
 
 
 def fit_pingpong(data: Path) -> Machine:
@@ -156,7 +157,7 @@ def validate(options: argparse.Namespace, work: Path) -> None:
     rows = rows[rows.nodes.isin(options.nodes)].copy()
     ours = options.build.resolve() / "bin"
     rows["Orrery"] = Simulator("Orrery", ours, options.platform.resolve(), work, ["-quiet"]).predict(rows)
-    sample = rows[rows.nodes.isin(options.smpi_nodes)
+    sample = rows[rows.nodes.isin(options.smpi_nodes) & (rows.bytes <= SMPI_LARGEST)
                   & (rows.groupby(["nodes", "operation"]).cumcount() % options.smpi_stride == 0)]
     if len(sample):
         rows["SMPI"] = Simulator("SMPI", options.smpi, plain, work,
