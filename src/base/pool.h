@@ -25,6 +25,7 @@ static inline void* pool_take(Pool* pool)
     pool_refill(pool);
   void* item = pool->first_free;
   __builtin_memcpy(&pool->first_free, item, sizeof(void*));
+  __builtin_prefetch(pool->first_free);
   return item;
 }
 

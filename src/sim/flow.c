@@ -33,6 +33,16 @@ typedef struct Flow {
   Demand demand;
 } Flow;
 
+/* A transfer that has been asked for. The last few wait, within their instant, while their routes come from memory. */
+typedef struct Departure {
+  SimHost* from;
+  SimHost* to;
+  double bytes;
+  Transfer transfer;
+} Departure;
+
+static Departure departures[4];
+static size_t announced, departed;
 static Agenda events;
 static Pool flows = POOL_OF(Flow), followers = POOL_OF(Follower), convoys = POOL_OF(Convoy);
 static bool unsolved;
@@ -92,15 +102,16 @@ static void start_draining(Flow* flow)
   fairness_add(&flow->demand);
 }
 
-void flow_start(RouteSlot* slot, double bytes, SimCallback arrived, void* data)
+static void depart(const Departure* departure)
 {
-  Factors factors = model_factors(bytes);
+  RouteSlot* slot = route_find(departure->from, departure->to);
+  Factors factors = model_factors(departure->bytes);
   double latency = slot->latency * factors.latency;
   Flow* flow = pool_take(&flows);
   flow->event.batch = NULL;
   flow->rate = flow->updated = 0;
-  flow->volume = bytes / factors.bandwidth;
-  flow->first = (Transfer){arrived, data};
+  flow->volume = departure->bytes / factors.bandwidth;
+  flow->first = departure->transfer;
   flow->convoy = NULL;
   flow->route = slot->route;
   slot->needed_until = MAX(slot->needed_until, sim_now + latency);
@@ -108,6 +119,14 @@ void flow_start(RouteSlot* slot, double bytes, SimCallback arrived, void* data)
     agenda_add(&events, &flow->event, sim_now + latency);
   else
     start_draining(flow);
+}
+
+void flow_start(SimHost* from, SimHost* to, double bytes, SimCallback arrived, void* data)
+{
+  route_prefetch(from, to);
+  if (announced - departed == COUNT_OF(departures))
+    depart(&departures[departed++ % COUNT_OF(departures)]);
+  departures[announced++ % COUNT_OF(departures)] = (Departure){from, to, bytes, {arrived, data}};
 }
 
 static void reschedule(Demand* demand)
@@ -123,6 +142,8 @@ static void reschedule(Demand* demand)
 
 double flow_next_date(void)
 {
+  while (departed != announced)
+    depart(&departures[departed++ % COUNT_OF(departures)]);
   if (unsolved)
     fairness_solve(reschedule);
   unsolved = false;
@@ -183,7 +204,7 @@ static void fetch_ahead(const Link* link)
   prefetch(second->event.link.next, 2);
   prefetch(second->route, 2);
   if (second->rate > 0)
-    prefetch(second->first.data, 2);
+    prefetch(second->first.data, 3);
   for (uint32_t i = 0; i < next->route->hop_count; i++)
     prefetch(next->route->hops[i].channel, 1);
 }

@@ -4,7 +4,7 @@
 #include "sim/clock.h"
 #include "sim/route.h"
 
-void flow_start(RouteSlot* slot, double bytes, SimCallback arrived, void* data);
+void flow_start(SimHost* from, SimHost* to, double bytes, SimCallback arrived, void* data);
 /* Shares the links among the flows as they now are, and returns the date of their next event, or INFINITY. */
 double flow_next_date(void);
 /* Handles the events that are due, or will be within the precision. */

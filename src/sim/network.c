@@ -9,15 +9,16 @@
 
 static void cross_links(SimHost* from, SimHost* to, double bytes, SimCallback arrived, void* data)
 {
-  RouteSlot* slot = route_find(from, to); /* for either engine, this is what reports a missing route */
   if (UNLIKELY(metering_is_on)) {
-    data = metering_begin(slot->route, bytes, arrived, data);
+    data = metering_begin(route_find(from, to)->route, bytes, arrived, data);
     arrived = metering_end;
   }
-  if (UNLIKELY(network_model.in_simgrid))
+  if (UNLIKELY(network_model.in_simgrid)) {
+    route_find(from, to); /* this is what reports a missing route */
     delegate_transfer(from, to, bytes, arrived, data);
-  else
-    flow_start(slot, bytes, arrived, data);
+  } else {
+    flow_start(from, to, bytes, arrived, data);
+  }
 }
 
 void sim_transfer(SimHost* from, SimHost* to, double bytes, SimCallback arrived, void* data)

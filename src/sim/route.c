@@ -100,10 +100,22 @@ static uint64_t key_of(const SimHost* from, const SimHost* to)
   return (uint64_t)(uintptr_t)from << 32 | (uint32_t)(uintptr_t)to;
 }
 
+static size_t first_place(uint64_t key)
+{
+  return (key ^ key >> 29) * 0x9e3779b97f4a7c15 >> 32;
+}
+
+void route_prefetch(const SimHost* from, const SimHost* to)
+{
+  const RouteSlot* slot = &slots[first_place(key_of(from, to)) & slot_mask];
+  __builtin_prefetch(slot);
+  __builtin_prefetch(slot + 1);
+}
+
 /* The slot that has the route, or the empty one where it belongs. */
 static RouteSlot* slot_for(uint64_t key)
 {
-  size_t place = (key ^ key >> 29) * 0x9e3779b97f4a7c15 >> 32;
+  size_t place = first_place(key);
   while (slots[place & slot_mask].route && slots[place & slot_mask].key != key)
     place++;
   return &slots[place & slot_mask];

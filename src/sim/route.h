@@ -31,3 +31,5 @@ typedef struct RouteSlot {
 
 /* Valid until the next call. Ends the run if the platform has no such route. */
 RouteSlot* route_find(SimHost* from, SimHost* to);
+/* Makes a route_find soon after it quicker. */
+void route_prefetch(const SimHost* from, const SimHost* to);
