@@ -134,6 +134,34 @@ static void freed_after_bcast(void)
   MPI_Comm_free(&copy);
 }
 
+#line 260
+static void half_an_epoch(void)
+{
+  MPI_Win win = window();
+  MPI_Group all, first;
+  MPI_Win_get_group(win, &all);
+  MPI_Group_incl(all, 1, (int[]){0}, &first);
+  if (rank == 1)
+    MPI_Win_start(first, 0, win);
+  if (rank == 2 && MPI_Win_post(first, 0, win) == MPI_SUCCESS)
+    MPI_Win_wait(win);
+  MPI_Probe(1, MPI_ANY_TAG, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+}
+
+#line 280
+static void unready_partition(void)
+{
+  MPI_Request request;
+  if (rank == 0)
+    MPI_Psend_init(large, 3, 1, MPI_BYTE, 1, 0, MPI_COMM_WORLD, MPI_INFO_NULL, &request);
+  else
+    MPI_Precv_init(large, 3, 1, MPI_BYTE, 0, 0, MPI_COMM_WORLD, MPI_INFO_NULL, &request);
+  MPI_Start(&request);
+  if (rank == 0)
+    MPI_Pready(0, request);
+  MPI_Wait(&request, MPI_STATUS_IGNORE);
+}
+
 static void leaks(void)
 {
   MPI_Comm copy;
@@ -161,7 +189,9 @@ int main(int argc, char** argv)
                   {"endless", endless},
                   {"crashes", crashes},
                   {"freed_after_bcast", freed_after_bcast},
-                  {"leaks", leaks}};
+                  {"leaks", leaks},
+                  {"half_an_epoch", half_an_epoch},
+                  {"unready_partition", unready_partition}};
   MPI_Init(&argc, &argv);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   MPI_Comm_size(MPI_COMM_WORLD, &size);
