@@ -36,6 +36,7 @@ typedef enum LinkKind {
 /* Data leaves one rank for another. Pass the result to instr_link_end when it has arrived. */
 typedef struct TraceLink TraceLink;
 TraceLink* instr_link_begin(LinkKind kind, const Rank* from, const Rank* to, int64_t bytes);
+/* `link` may be NULL, as it is when the trace leaves it out. */
 void instr_link_end(TraceLink* link);
 
 /* What the rank waits for has only now been started by `partner`. If that had been held up itself, the delay is put

@@ -37,8 +37,7 @@ static void parcel_free(Parcel* parcel)
 {
   if (parcel->copy && parcel->copy != parcel->inline_copy)
     block_give(parcel->copy, parcel->size);
-  if (parcel->link)
-    instr_link_end(parcel->link);
+  instr_link_end(parcel->link);
   pool_give(&parcels, parcel);
 }
 

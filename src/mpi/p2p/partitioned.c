@@ -108,8 +108,7 @@ static void arrive(void* data)
   Partition* partition = data;
   Side *sender = partition->side, *receiver = sender->partner;
   MPI_Count size = partition_size(sender), position = (partition - sender->partitions) * size;
-  if (partition->link)
-    instr_link_end(partition->link);
+  instr_link_end(partition->link);
   if (size > 0 && position < receiver->data.size)
     fill(receiver, sender, position, MIN(size, receiver->data.size - position));
   process_notify(receiver->request.object.owner);
