@@ -69,20 +69,43 @@ void ranks_create(Job* job)
   segments_set_rank_count(rank_count());
 }
 
-void thread_switch_to(void* thread)
+/* Its globals and its state in libc. */
+static inline void put_in_place(RankState* to)
 {
-  if (thread == thread_state)
-    return;
-  bench_switch(&((ThreadState*)thread)->bench);
-  thread_state = thread;
-  thread_running = thread_state->thread;
-  RankState* from = rank_current ? rank_state(rank_current) : NULL;
-  RankState* to = thread_state->rank;
+  static RankState* in_place;
+  RankState* from = in_place;
   if (from == to)
     return;
   libc_state_save(from);
   segments_switch_to(to->rank.id);
   libc_state_restore(from, to);
   streams_switch(from, to);
-  rank_current = &to->rank;
+  in_place = to;
+}
+
+void thread_resume(void* thread)
+{
+  if (thread == thread_state)
+    return;
+  bench_switch(&((ThreadState*)thread)->bench);
+  thread_state = thread;
+  thread_running = thread_state->thread;
+  if (LIKELY(!thread_state->needs_no_memory))
+    put_in_place(thread_state->rank);
+  rank_current = &thread_state->rank->rank;
+}
+
+void thread_switch_to(ThreadState* thread)
+{
+  thread_resume(thread);
+  put_in_place(thread->rank);
+}
+
+bool thread_set_needs_memory(bool needs)
+{
+  bool needed = !thread_state->needs_no_memory;
+  thread_state->needs_no_memory = !needs;
+  if (needs)
+    put_in_place(thread_state->rank);
+  return needed;
 }

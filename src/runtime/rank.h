@@ -76,11 +76,11 @@ int thread_numa_domain(const Thread* thread);
 Rank* rank_with_id(int id);
 
 /* Starts `size` more ranks of this program, placed after the existing ones. `arguments` are those after the
- * program's name and end with NULL. Returns NULL if this process cannot run `main` again. */
-Job* job_spawn(int size, char* const* arguments);
+ * command's name and end with NULL. Returns NULL if this process cannot run `main` again. */
+Job* job_spawn(int size, const char* name, char* const* arguments);
 /* Gives other arguments to `size` ranks, from the job's `first`, that have not run yet. */
-void job_set_command(Job* job, int number, int first, int size, char* const* arguments);
-/* Whether `command` names the program that is running. */
-bool job_runs_command(const char* command);
+void job_set_command(Job* job, int number, int first, int size, const char* name, char* const* arguments);
+/* Whether it names the program that is running, or a script whose #! line does. */
+bool job_runs_command(const char* name);
 /* How many ranks the hostfile or the platform has places for. */
 int job_universe_size(void);

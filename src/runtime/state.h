@@ -40,7 +40,12 @@ bool job_is_running_file(const char* path);
 void ranks_create(Job* job);
 /* Makes a ThreadState the running one, and puts its rank's globals and libc state in place. The thread pointer must be
  * the usual one. */
-void thread_switch_to(void* thread);
+void thread_switch_to(ThreadState* thread);
+/* The same for the scheduler, which leaves them out for a thread that does not need them. */
+void thread_resume(void* thread);
+/* While this is false, the running thread may find another rank's globals and libc state in place after it has blocked.
+ * Returns what it was. */
+bool thread_set_needs_memory(bool needs);
 
 /* Has the running rank call `function` when it exits. `owner` is an address in the object that asks, or NULL. Before
  * the run, this is for rank 0, which inherits what the loader's calls of constructors did. */

@@ -1,6 +1,6 @@
 #include "runtime/wait.h"
 
-#include "runtime/rank.h"
+#include "runtime/state.h"
 
 #include <assert.h>
 #include <math.h>
@@ -22,10 +22,12 @@ static void leave(Thread* thread)
 
 static COLD void run_deferred(Rank* rank)
 {
+  bool needed_memory = thread_set_needs_memory(true);
   for (DeferredCall* call; (call = LIST_ITEM(list_pop(&rank->deferred), DeferredCall, link));) {
     rank->has_deferred = !list_is_empty(&rank->deferred);
     call->run(call);
   }
+  thread_set_needs_memory(needed_memory);
 }
 
 /* The thread has left its queue by now, so a call may wait in turn. */

@@ -4,6 +4,7 @@
 #include "storage/cached_file.h"
 #include "storage/path.h"
 
+#include <assert.h>
 #include <errno.h>
 
 static Map files; /* by key */
@@ -159,6 +160,13 @@ StorageFile* storage_attach(const Name* name, const struct stat* status, bool is
     storage_announce_no_contents();
     file->keeps_only_size = true;
   }
+  return file;
+}
+
+StorageFile* storage_retain(StorageFile* file)
+{
+  assert(file->opens > 0);
+  file->opens++;
   return file;
 }
 

@@ -44,6 +44,8 @@ typedef struct StorageFile {
  * the file keeps only its size from now on, as a placeholder does. */
 StorageFile* storage_attach(const Name* name, const struct stat* status, bool is_new, bool drops_writes,
                             Striping striping);
+/* One more open of a file that is open. */
+StorageFile* storage_retain(StorageFile* file);
 int storage_close(StorageFile* file);
 /* Warns, once, that storage/contents is off. */
 void storage_announce_no_contents(void);

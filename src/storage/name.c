@@ -54,6 +54,11 @@ bool name_is_of_machine(const char* path)
   return strcmp(path, "/") == 0; /* getpwuid and its kin examine it while they hold a lock that all ranks share */
 }
 
+bool name_is_installed(const char* shown)
+{
+  return strstr(shown, "/lib/") || strstr(shown, "/lib64/");
+}
+
 static bool is_in_system_folder(const char* path)
 {
   if (name_is_of_machine(path))

@@ -33,6 +33,9 @@ Name name_resolve(SimHost* client, const char* folder, const char* path, unsigne
 void name_clear(Name* name);
 /* Whether that is a path of the kernel's or the machine's own, which nothing can move. Allocates nothing. */
 bool name_is_of_machine(const char* path);
+/* Whether a path, as a Name shows it, is of installed software: in a folder named lib or lib64, such as holds the
+ * modules of a conda or virtual environment. */
+bool name_is_installed(const char* shown);
 
 /* Makes `target` a name that the file of `source` can be renamed or linked to. */
 void name_put_beside(Name* target, const Name* source);

@@ -102,6 +102,28 @@ static void partitions(void)
   MPI_Request_free(&request);
 }
 
+static void empty_partitions(void)
+{
+  MPI_Request request = MPI_REQUEST_NULL;
+  if (rank == 0)
+    MPI_Psend_init(buffer, 2, 0, MPI_BYTE, 1, 0, MPI_COMM_WORLD, MPI_INFO_NULL, &request);
+  else if (rank == 1)
+    MPI_Precv_init(buffer, 2, 0, MPI_BYTE, 0, 0, MPI_COMM_WORLD, MPI_INFO_NULL, &request);
+  double start = start_together();
+  if (rank == 2)
+    return;
+  MPI_Start(&request);
+  if (rank == 0) {
+    pause_for(late);
+    MPI_Pready_range(0, 1, request);
+  }
+  for (int arrived = rank == 0; !arrived;)
+    MPI_Parrived(request, 1, &arrived);
+  CHECK(since(start) > 0.999 * late);
+  MPI_Wait(&request, MPI_STATUS_IGNORE);
+  MPI_Request_free(&request);
+}
+
 /* Alone, the empty message would be there first. */
 static void eager_order(void)
 {
@@ -148,6 +170,7 @@ int main(int argc, char** argv)
     shared_link();
     polling();
     partitions();
+    empty_partitions();
   }
   if (strcmp(argv[1], "eager") == 0)
     eager_order();

@@ -23,12 +23,12 @@ static int start_children(int count, const char* const* commands, char* const* c
   int error = check_commands(count, commands, sizes, &total);
   if (error)
     return error;
-  Job* job = job_spawn(total, arguments ? arguments[0] : NULL);
+  Job* job = job_spawn(total, commands[0], arguments ? arguments[0] : NULL);
   if (!job)
     return error_raise(MPI_ERR_SPAWN,
                        "%d more ranks cannot be started: too many, or smpirun did not start this program", total);
   for (int i = 1, first = sizes[0]; i < count; first += sizes[i++])
-    job_set_command(job, i, first, sizes[i], arguments ? arguments[i] : NULL);
+    job_set_command(job, i, first, sizes[i], commands[i], arguments ? arguments[i] : NULL);
   job->world->parent = comm_body_new(parents, job->world->body->groups[0]);
   *body = object_retain(job->world->parent);
   return MPI_SUCCESS;

@@ -267,10 +267,16 @@ int partition_ready_list(int length, const int* partitions, Request* request)
   return error;
 }
 
+/* An empty partition has no bytes to wait for, so it has arrived when the sender's at the same place is ready. */
 static bool has_arrived(const Request* request, int partition)
 {
-  return !request || request->state != REQUEST_ACTIVE ||
-         ((const PartitionedRequest*)request)->partitions[partition].missing == 0;
+  if (!request || request->state != REQUEST_ACTIVE)
+    return true;
+  const PartitionedRequest* side = (const PartitionedRequest*)request;
+  const PartitionedRequest* sender = side->partner;
+  if (partition_size(side) > 0)
+    return side->partitions[partition].missing == 0;
+  return both_started(side) && sender->partitions[(int64_t)partition * sender->count / side->count].ready;
 }
 
 int partition_arrived(Request* request, int partition, bool* arrived)

@@ -7,6 +7,7 @@
 #include "runtime/state.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -117,37 +118,6 @@ void job_adopt_caller(const SimHooks* hooks)
   bench_begin();
 }
 
-/* The result's `argv` is allocated, but its strings are not copied. */
-static Command command_with(char* const* arguments)
-{
-  VECTOR(char*) argv = {0};
-  VECTOR_PUSH(&argv, rank_with_id(0)->job->argv[0]);
-  for (; arguments && *arguments; arguments++)
-    VECTOR_PUSH(&argv, *arguments);
-  return (Command){0, (int)argv.count, argv.items};
-}
-
-Job* job_spawn(int size, char* const* arguments)
-{
-  if (!program_main || size > RANK_LIMIT - rank_count())
-    return NULL;
-  Command command = command_with(arguments);
-  Job* job = job_create(size, command.argc, command.argv);
-  free(command.argv);
-  job_start(job);
-  return job;
-}
-
-void job_set_command(Job* job, int number, int first, int size, char* const* arguments)
-{
-  Command given = command_with(arguments);
-  Command* command = NEW(Command);
-  *command = (Command){number, given.argc, copy_arguments(given.argc, given.argv)};
-  free(given.argv);
-  for (int i = first; i < first + size; i++)
-    rank_with_id(job->first_id + i)->command = command;
-}
-
 bool job_is_running_file(const char* path)
 {
   struct stat named;
@@ -156,8 +126,74 @@ bool job_is_running_file(const char* path)
          named.st_ino == running.st_ino;
 }
 
-bool job_runs_command(const char* command)
+static bool is_own_program(const char* name)
 {
   const char* started_as = rank_with_id(0)->job->argv[0];
-  return job_is_running_file(command) || strcmp(command, started_as) == 0 || strcmp(command, basename(started_as)) == 0;
+  return job_is_running_file(name) || strcmp(name, started_as) == 0 || strcmp(name, basename(started_as)) == 0;
+}
+
+/* The #! line of a script. The kernel reads no more than this of it. */
+typedef struct ScriptHeader {
+  char interpreter[256];
+  char option[256];
+} ScriptHeader;
+
+static bool is_own_script(const char* path, ScriptHeader* header)
+{
+  char line[sizeof header->option] = "";
+  FILE* file = fopen(path, "re");
+  bool has_line = file && fgets(line, sizeof line, file);
+  if (file)
+    fclose(file);
+  *header = (ScriptHeader){"", ""};
+  if (!has_line || sscanf(line, "#! %255s %255[^\r\n]", header->interpreter, header->option) < 1)
+    return false;
+  if (strcmp(basename(header->interpreter), "env") != 0)
+    return is_own_program(header->interpreter);
+  bool is_own = is_own_program(header->option);
+  header->option[0] = '\0';
+  return is_own;
+}
+
+bool job_runs_command(const char* name)
+{
+  return is_own_program(name) || is_own_script(name, &(ScriptHeader){"", ""});
+}
+
+/* The result's `argv` is allocated, but its strings are not copied. */
+static Command command_with(const char* name, char* const* arguments, ScriptHeader* header)
+{
+  VECTOR(char*) argv = {0};
+  VECTOR_PUSH(&argv, rank_with_id(0)->job->argv[0]);
+  if (!is_own_program(name) && is_own_script(name, header)) {
+    if (header->option[0])
+      VECTOR_PUSH(&argv, header->option);
+    VECTOR_PUSH(&argv, (char*)name);
+  }
+  for (; arguments && *arguments; arguments++)
+    VECTOR_PUSH(&argv, *arguments);
+  return (Command){0, (int)argv.count, argv.items};
+}
+
+Job* job_spawn(int size, const char* name, char* const* arguments)
+{
+  if (!program_main || size > RANK_LIMIT - rank_count())
+    return NULL;
+  ScriptHeader header;
+  Command command = command_with(name, arguments, &header);
+  Job* job = job_create(size, command.argc, command.argv);
+  free(command.argv);
+  job_start(job);
+  return job;
+}
+
+void job_set_command(Job* job, int number, int first, int size, const char* name, char* const* arguments)
+{
+  ScriptHeader header;
+  Command given = command_with(name, arguments, &header);
+  Command* command = NEW(Command);
+  *command = (Command){number, given.argc, copy_arguments(given.argc, given.argv)};
+  free(given.argv);
+  for (int i = first; i < first + size; i++)
+    rank_with_id(job->first_id + i)->command = command;
 }

@@ -18,8 +18,10 @@ static volatile char system_calls = SYSCALL_DISPATCH_FILTER_ALLOW; /* the kernel
 static struct sigaction before[2];
 static int64_t delivery_cost; /* of a fault, outside its handler */
 static int64_t total_cost;
+static int64_t watch_count;
 static const char* lasting_obstacle;
 static bool is_in_handler;
+
 void page_watch_protect(void* start, size_t size)
 {
   REAL(mprotect)(start, size, PROT_NONE); /* if the process is short of mappings, the pages are not watched */
@@ -45,6 +47,11 @@ bool page_watch_pass_system_calls(bool pass)
 int64_t page_watch_cost(void)
 {
   return total_cost;
+}
+
+double page_watch_mean_cost(void)
+{
+  return 1e-9 * (double)total_cost / (double)MAX(watch_count, 1);
 }
 
 static void charge(int64_t nanoseconds)
@@ -210,6 +217,7 @@ bool page_watch_begin(const PageWatcher* new_watcher, void (*choose)(void))
   if (watcher || page_watch_obstacle())
     return false;
   start_watching(new_watcher, choose);
+  watch_count++;
   total_cost += stopwatch_cpu_time() - start;
   return true;
 }

@@ -37,3 +37,5 @@ void page_watch_release(void* start, size_t size);
 
 /* Nanoseconds of CPU time that watches have taken so far. */
 int64_t page_watch_cost(void);
+/* The seconds that one has taken on average; 0 at first. */
+double page_watch_mean_cost(void);

@@ -13,6 +13,7 @@
 #include <fcntl.h>
 #include <float.h>
 #include <gnu/libc-version.h>
+#include <locale.h>
 #include <math.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -39,6 +40,7 @@ int kernel_waiter_count;
 
 static List waiters;
 static int call_file;
+static locale_t plain_locale; /* the program's may lie on the heap */
 static atomic_bool is_outside_due;
 /* What the watching thread saw last. */
 static volatile struct {
@@ -68,7 +70,7 @@ UNSANITIZED static void look_at_run_thread(void)
   char* rest = line;
   for (size_t i = 0; i < COUNT_OF(numbers); i++) {
     const char* start = rest;
-    numbers[i] = (long)strtoul(start, &rest, 0);
+    numbers[i] = (long)strtoul_l(start, &rest, 0, plain_locale);
     if (rest == start)
       return;
   }
@@ -81,7 +83,7 @@ UNSANITIZED static void look_at_run_thread(void)
   real_system_call(SYS_tgkill, (long[6]){process_id_of_run(), process_id_of_run(), TICK_SIGNAL});
 }
 
-UNSANITIZED static void* watch(UNUSED void* unused)
+UNSANITIZED static void watch(void)
 {
   for (long interval = SHORTEST_WATCH;;) {
     pause_really(interval);
@@ -91,7 +93,6 @@ UNSANITIZED static void* watch(UNUSED void* unused)
       is_outside_due = true;
     look_at_run_thread();
   }
-  return NULL;
 }
 
 void kernel_waits_prepare(void)
@@ -100,6 +101,7 @@ void kernel_waits_prepare(void)
       (int)real_system_call(SYS_openat, (long[6]){AT_FDCWD, (long)"/proc/thread-self/syscall", O_RDONLY | O_CLOEXEC});
   if (call_file < 0)
     log_warning("cannot read /proc/thread-self/syscall: %m; a thread that blocks in the kernel will hold up all ranks");
+  plain_locale = newlocale(LC_ALL_MASK, "C", NULL);
   real_thread_start_own(watch);
 }
 

@@ -7,5 +7,6 @@
 bool real_threads_exist(void);
 /* One is about to be started. */
 void real_threads_note(void);
-/* Starts a thread of Orrery's own, which does not count. It takes no signal. */
-void real_thread_start_own(void* (*routine)(void* unused));
+/* Starts a thread of Orrery's own, which does not count. It takes no signal, and must not touch the heap or
+ * the program's variables, which may be protected or away. */
+void real_thread_start_own(void (*routine)(void));

@@ -28,6 +28,7 @@ typedef struct ThreadState {
   int loads;         /* of the program or of libraries, under way */
   bool is_dormant;   /* it is blocked until another thread wakes it */
   bool is_cancelled;
+  bool needs_no_memory;      /* see thread_set_needs_memory */
   bool shows_wait;           /* observers were told that it waits */
   bool is_in_openmp_runtime; /* kept only for a sync_listener */
   BenchAccount bench;

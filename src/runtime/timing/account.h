@@ -26,6 +26,7 @@ typedef struct PollingState {
   double instant;     /* of its latest call */
   uint32_t calls;     /* at that instant */
   int repeated_reads; /* since the clock last moved for another reason */
+  uint32_t depths;    /* of the stack at the latest of those: a bit for the hash of each */
   int reads_ahead;    /* of the simulation, in a row */
   float gap;          /* the recent mean of the seconds of user code between two looks */
   bool has_looked;    /* that was the last thing it did */
@@ -43,7 +44,8 @@ typedef struct BenchAccount {
   double owed_bytes; /* to and from memory, in that time */
   double shown;      /* the part of both that the rank has seen on its clock; see polling.c */
   double shown_bytes;
-  double settled; /* the seconds that it owed before */
+  double settled;             /* the seconds that it owed before */
+  struct OwedStep* last_step; /* of those that come before what it owes; or NULL */
   PollingState polling;
   StretchState stretches;
 } BenchAccount;

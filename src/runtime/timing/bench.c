@@ -23,6 +23,8 @@ OPTION(measured, .name = "smpi/simulate-computation", .type = OPTION_FLAG, .pres
 /* Blocking for less than this would double the cost of a call that follows another at once. */
 #define NEGLIGIBLE_SECONDS 100e-9
 
+enum { MOST_OWED_STEPS = 512 };
+
 bool bench_in_user_code;
 uint64_t bench_stretch_number;
 void (*bench_listener)(WorkKind kind, double amount, double bytes);
@@ -210,11 +212,9 @@ static void compute(Rank* rank, double seconds, double bytes)
   sim_compute(rank->host, own_cores, domain, seconds * sim_host_speed(rank->host), bytes);
 }
 
-void bench_settle_work(void)
+static inline void settle_work(BenchAccount* bench)
 {
-  end_query();
   Rank* rank = rank_current;
-  BenchAccount* bench = account();
   double owed = bench->owed, bytes = bench->owed_bytes;
   if (owed <= 0)
     return;
@@ -234,6 +234,61 @@ void bench_settle_work(void)
   RUN_NOTIFY(activity_ended, rank, RANK_COMPUTING);
 }
 
+/* A recording needs steps and work in their order, and a rank's threads see each other's stores. */
+bool bench_may_owe_steps(void)
+{
+  return !bench_listener && !other_threads_can_run();
+}
+
+void bench_owe_step(OwedStep* step)
+{
+  BenchAccount* bench = account();
+  if (bench->shown > 0 || bench->polling.unpaid > 0)
+    bench_settle();
+  OwedStep* last = bench->last_step;
+  *step = (OwedStep){step->take, last ? last->next : step, last ? last->number + 1 : 1, bench->owed, bench->owed_bytes};
+  if (last)
+    last->next = step;
+  bench->last_step = step;
+  bench->settled += bench->owed;
+  bench->owed = bench->owed_bytes = 0;
+  if (step->number == MOST_OWED_STEPS)
+    bench_settle();
+}
+
+/* A user's callback may run in a step, and add to the account. */
+static COLD void take_steps(BenchAccount* bench)
+{
+  OwedStep* next = bench->last_step->next;
+  bench->last_step->next = NULL;
+  bench->last_step = NULL;
+  double owed = bench->owed, bytes = bench->owed_bytes;
+  bench->owed = bench->owed_bytes = 0;
+  thread_set_needs_memory(false);
+  for (OwedStep* step; (step = next);) {
+    next = step->next;
+    bench->settled -= step->seconds;
+    bench->owed += step->seconds;
+    bench->owed_bytes += step->bytes;
+    settle_work(bench);
+    step->take(step);
+  }
+  bench->owed += owed;
+  bench->owed_bytes += bytes;
+  settle_work(bench);
+  thread_set_needs_memory(true);
+}
+
+void bench_settle_work(void)
+{
+  end_query();
+  BenchAccount* bench = account();
+  if (UNLIKELY(bench->last_step))
+    take_steps(bench);
+  else
+    settle_work(bench);
+}
+
 void bench_settle(void)
 {
   BenchAccount* bench = account();
@@ -245,7 +300,7 @@ void bench_settle(void)
 void bench_settle_for_call(void)
 {
   const BenchAccount* bench = account();
-  if (!charges_code || bench->owed + bench->polling.unpaid >= NEGLIGIBLE_SECONDS)
+  if (!charges_code || bench->last_step || bench->owed + bench->polling.unpaid >= NEGLIGIBLE_SECONDS)
     bench_settle();
 }
 

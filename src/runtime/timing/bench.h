@@ -20,6 +20,21 @@ void bench_settle(void);
 /* The same, but a few nanoseconds may stay owed. */
 void bench_settle_for_call(void);
 
+/* Something other than work that a thread owes: it takes time, but the program needs nothing from it. Owing it saves
+ * the switches of ranks that it would take, each of which swaps globals and empties caches. */
+typedef struct OwedStep {
+  /* Blocks for as long as the step takes, and frees it. Cannot use the program's memory. */
+  void (*take)(struct OwedStep* step);
+  struct OwedStep* next; /* in a ring */
+  int number;
+  double seconds, bytes; /* of the work before it */
+} OwedStep;
+
+/* False if the running thread cannot owe steps now. */
+bool bench_may_owe_steps(void);
+/* It will be taken when the thread settles, between the work before and after it. That may be at once. */
+void bench_owe_step(OwedStep* step);
+
 /* Blocks the running rank while its host does `flops` of work, or while it sleeps. Both settle first. */
 void bench_compute(double flops);
 void bench_sleep(double seconds);

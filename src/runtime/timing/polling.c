@@ -40,6 +40,8 @@ enum {
   GAPS_IN_MEAN = 16,
   /* A rank that reads one time this often is waiting for it to change. */
   FREE_CLOCK_READS = 64,
+  /* Unless it does so from more depths in its stack than this, as an interpreter does that reads it for every lock. */
+  DEPTHS_OF_A_LOOP = 3,
   /* A working rank lets the others run at least once in this many reads. */
   MOST_READS_AHEAD = 256,
   /* A rank that makes this many calls at one instant is waiting, and then pauses once in so many more. That is a
@@ -104,8 +106,8 @@ static bool may_stay_ahead(const BenchAccount* bench)
 void bench_settle_for_test(void)
 {
   BenchAccount* bench = account();
-  bench->polling.is_ahead = bench->polling.worked != 0 && may_stay_ahead(bench);
-  if (!bench->polling.is_ahead && (!bench_measures() || bench->owed >= least_pause()))
+  bench->polling.is_ahead = bench->polling.worked != 0 && !bench->last_step && may_stay_ahead(bench);
+  if (!bench->polling.is_ahead && (!bench_measures() || bench->last_step || bench->owed >= least_pause()))
     bench_settle_work();
 }
 
@@ -182,8 +184,14 @@ static double pause_for_reading(PollingState* polling, bool again)
     polling->repeated_reads = 0;
     polling->spun = 0;
   }
-  if (polling->repeated_reads == FREE_CLOCK_READS)
-    return next_pause(&polling->spun);
+  if (polling->repeated_reads % FREE_CLOCK_READS == 0) {
+    bool is_loop = __builtin_popcount(polling->depths) <= DEPTHS_OF_A_LOOP || polling->repeated_reads == FREE_CALLS;
+    if (polling->repeated_reads > 0 && is_loop)
+      return next_pause(&polling->spun);
+    polling->depths = 0;
+  }
+  size_t depth = (uintptr_t)thread_state->first_frame - (uintptr_t)__builtin_frame_address(0);
+  polling->depths |= 1U << (depth * 0x9e3779b97f4a7c15 >> 59);
   polling->repeated_reads++;
   return 0;
 }
@@ -193,8 +201,8 @@ static bool may_read_ahead(const BenchAccount* bench)
 {
   const PollingState* polling = &bench->polling;
   SimHost* host = rank_current->host;
-  return bench_measures() && is_working(polling) && polling->unpaid == 0 && polling->reads_ahead < MOST_READS_AHEAD &&
-         bench->owed > 0 && !threads_are_confined() &&
+  return bench_measures() && is_working(polling) && polling->unpaid == 0 && !bench->last_step &&
+         polling->reads_ahead < MOST_READS_AHEAD && bench->owed > 0 && !threads_are_confined() &&
          sim_computes_unhindered(host, thread_count_on(host), bench->owed - bench->shown,
                                  bench->owed_bytes - bench->shown_bytes);
 }
@@ -203,7 +211,7 @@ double bench_read_clock(void)
 {
   BenchAccount* bench = account();
   PollingState* polling = &bench->polling;
-  bool again = polling->last_read == sim_now && bench->owed < COLD_SECONDS && !is_working(polling);
+  bool again = polling->last_read == sim_now && !bench->last_step && bench->owed < COLD_SECONDS && !is_working(polling);
   double pause = pause_for_reading(polling, again);
   polling->has_looked = true;
   if (may_read_ahead(bench)) {

@@ -11,7 +11,9 @@
 typedef struct ThreadSite {
   RankHistory history;
   float expected_seconds;         /* 0 before its first stretch */
-  struct WorkingSet* working_set; /* belongs to warming.c; NULL at first */
+  float cold_seconds;             /* these three belong to warming.c */
+  uint32_t cold_in;               /* the resumption that last added to them */
+  struct WorkingSet* working_set; /* NULL at first */
   struct SiteTraffic* traffic;    /* belongs to traffic.c; NULL at first */
 } ThreadSite;
 

@@ -29,8 +29,11 @@ static const double shortest_watched = 10e-6, shortest_unseen = 1e-3;
 /* Stretches whose times are within the first ratio do the same, and those within the second do the same kind of work.
  */
 static const double same_ratio = 1.4, like_ratio = 3;
+/* While watches find less than this many bytes a second, which no host's cores together would feel, a short stretch is
+ * watched only when its site has run for so many times the cost. */
+static const double slight_rate = 0.5e9, repayment = 50;
 
-enum { RECORDS_OF_A_SITE = 4, CACHE_SLOTS = 1024, REWATCHING = 4 };
+enum { RECORDS_OF_A_SITE = 4, CACHE_SLOTS = 1024, REWATCHING = 4, PATIENCE = 64 };
 
 typedef struct TrafficRecord {
   double seconds;  /* 0 if there is no record */
@@ -45,7 +48,8 @@ typedef struct TrafficRecord {
 typedef struct SiteTraffic {
   uint64_t stretches;
   uint64_t next_watched;
-  bool lacks_record; /* for the latest stretch */
+  double unwatched_seconds; /* since the latest watch */
+  bool lacks_record;        /* for the latest stretch */
   TrafficRecord records[RECORDS_OF_A_SITE];
   int oldest;
 } SiteTraffic;
@@ -65,7 +69,8 @@ typedef struct HostMemory {
 } HostMemory;
 
 static bool has_warned;
-static HostMemory* hosts; /* NULL if computation is not measured */
+static int fruitless_watches; /* of late */
+static HostMemory* hosts;     /* NULL if computation is not measured */
 
 void traffic_prepare(void)
 {
@@ -166,6 +171,8 @@ bool traffic_watch(StretchState* state, double expected_seconds, bool has_time)
   if (!is_estimated() || expected_seconds < shortest_watched)
     return false;
   SiteTraffic* traffic = traffic_at(state->site);
+  has_time &=
+      fruitless_watches < PATIENCE || (traffic && traffic->unwatched_seconds > repayment * page_watch_mean_cost());
   bool is_due = has_time && (!traffic || traffic->lacks_record || traffic->stretches >= traffic->next_watched);
   is_due |= expected_seconds >= shortest_unseen && isfinite(expected_seconds) && !is_known(traffic, expected_seconds);
   return is_due && exceeds_cache() && sampler_start(own_host()->cache_bytes);
@@ -183,7 +190,10 @@ void traffic_tick(bool has_time)
     return;
   const Site* site = thread_state->bench.stretches.site;
   SiteTraffic* traffic = thread_state->id < site->thread_room ? site->threads[thread_state->id].traffic : NULL;
-  bool is_due = !is_known(traffic, 1e-9 * (double)stopwatch_elapsed());
+  double elapsed = 1e-9 * (double)stopwatch_elapsed();
+  if (fruitless_watches >= PATIENCE && elapsed < shortest_unseen)
+    return;
+  bool is_due = !is_known(traffic, elapsed);
   if (sampler_has_started() && (is_due || has_time))
     sampler_resume();
   else if (is_due && exceeds_cache())
@@ -248,6 +258,7 @@ static double estimate(StretchState* state, double seconds, double raw_seconds)
   SiteTraffic** place = &site_thread(state->site)->traffic;
   SiteTraffic* traffic = *place ? *place : (*place = NEW(SiteTraffic));
   traffic->stretches++;
+  traffic->unwatched_seconds = was_watched ? 0 : traffic->unwatched_seconds + seconds;
   if (was_watched && (sampled.is_whole || sampled.seconds > 0))
     keep_record(traffic, &sampled, seconds, raw_seconds);
 
@@ -261,6 +272,9 @@ static double estimate(StretchState* state, double seconds, double raw_seconds)
   if (!state->cache)
     state->cache = NEW(CacheModel);
   double bytes = play(state->cache, record) / record->coverage;
+  if (was_watched)
+    fruitless_watches =
+        bytes > slight_rate * seconds ? fruitless_watches / 2 : MIN(fruitless_watches + 1, 2 * PATIENCE);
   return fmin(ratio > same_ratio ? bytes * seconds / record->seconds : bytes, cached_rate * seconds);
 }
 

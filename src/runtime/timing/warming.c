@@ -7,6 +7,7 @@
 #include "runtime/threads/thread.h"
 #include "runtime/timing/site.h"
 
+#include <math.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -187,7 +188,14 @@ void warming_watch(StretchState* state, double expected_seconds)
   if (!warms.flag || state->resumptions < 2 || is_long ||
       !is_due_for_learning(working_set_of(state), footprint_size(), expected_seconds))
     return;
-  WorkingSet** set = &site_thread(state->site)->working_set;
+  /* Start-up code and interpreters pass through thousands of sites that they hardly come back to. */
+  ThreadSite* own = site_thread(state->site);
+  if (own->cold_in != state->resumptions && isfinite(expected_seconds))
+    own->cold_seconds += (float)expected_seconds;
+  own->cold_in = state->resumptions;
+  if (own->cold_seconds < page_watch_mean_cost())
+    return;
+  WorkingSet** set = &own->working_set;
   if (!*set)
     *set = NEW(WorkingSet);
   (*set)->next_learnt = RELEARNING * ((*set)->stretches + 1);

@@ -93,6 +93,31 @@ void call_charge_on(const Description* description, FileOperationKind kind)
   call_charge(description->file, (FileOperation){kind, description->interface, .path = description->path});
 }
 
+bool call_may_run_ahead(void)
+{
+  return !is_loading() && bench_may_owe_steps();
+}
+
+static bool runs_ahead(const Description* description)
+{
+  return description->is_installed && !(description->file && description->file->locks) && call_may_run_ahead();
+}
+
+void call_settle_to_read(const Description* description)
+{
+  if (runs_ahead(description))
+    bench_count_call();
+  else
+    call_settle();
+}
+
+void call_charge_read(const Description* description, FileOperation operation)
+{
+  operation.interface = description->interface;
+  operation.path = description->path;
+  (runs_ahead(description) ? posix_owe : call_charge)(description->file, operation);
+}
+
 long call_on_descriptor(FileCall* call, DescriptorHandler handler)
 {
   Description* description = descriptor_description((int)call->arguments[0]);

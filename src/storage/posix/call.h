@@ -50,6 +50,13 @@ void call_charge(StorageFile* file, FileOperation operation);
 /* The same for an operation without a size on an open file or folder. */
 void call_charge_on(const Description* description, FileOperationKind kind);
 
+/* A rank need not settle before it looks at what no rank will change: whether a folder is one, and installed software
+ * (name.h). It runs ahead, and owes the operations (charge.h). An interpreter makes thousands as it starts. */
+bool call_may_run_ahead(void);
+/* call_settle and call_charge for an operation that changes nothing, which they take care of that for. */
+void call_settle_to_read(const Description* description);
+void call_charge_read(const Description* description, FileOperation operation);
+
 typedef long (*DescriptorHandler)(FileCall* call, Description* description);
 
 /* Gives a call whose first argument is a descriptor to the handler if that is a timed one, and else to the kernel. */

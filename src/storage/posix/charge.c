@@ -2,6 +2,7 @@
 
 #include "base/option.h"
 #include "instr/events.h"
+#include "runtime/timing/bench.h"
 #include "storage/cost.h"
 
 #include <assert.h>
@@ -63,4 +64,31 @@ void posix_charge(StorageFile* file, FileOperation operation)
   latch_await(&ended, WAIT_BOUNDED);
   instr_state_end(rank);
   instr_file_operation(rank, &operation);
+}
+
+typedef struct OwedOperation {
+  OwedStep step;
+  StorageFile* file;
+  FileOperation operation;
+  char* path;
+} OwedOperation;
+
+static void take_operation(OwedStep* step)
+{
+  OwedOperation* owed = CONTAINER_OF(step, OwedOperation, step);
+  posix_charge(owed->file, owed->operation);
+  if (owed->file)
+    storage_close(owed->file);
+  free(owed->path);
+  free(owed);
+}
+
+void posix_owe(StorageFile* file, FileOperation operation)
+{
+  assert(!operation.old_path);
+  OwedOperation* owed = NEW(OwedOperation);
+  *owed = (OwedOperation){
+      {.take = take_operation}, file ? storage_retain(file) : NULL, operation, text_copy(operation.path)};
+  owed->operation.path = owed->path;
+  bench_owe_step(&owed->step);
 }

@@ -42,7 +42,7 @@ void control_correct_size(const FileCall* call, const StorageFile* file)
 /* A client has the attributes of what it has open, and stdio and Fortran ask for them after every open. */
 long control_examine(FileCall* call, Description* description)
 {
-  call_settle();
+  call_settle_to_read(description);
   long result = call_kernel_on(call, 0);
   if (result == 0)
     control_correct_size(call, description->file);
@@ -61,19 +61,19 @@ long control_set_attributes(FileCall* call, Description* description)
 
 long control_list(FileCall* call, Description* description)
 {
-  call_settle();
+  call_settle_to_read(description);
   long result = call_kernel_on(call, 0);
   if (result > 0)
-    call_charge_on(description, FILE_READDIR);
+    call_charge_read(description, (FileOperation){.kind = FILE_READDIR});
   return result;
 }
 
 static long close_timed(FileCall* call, Description* description)
 {
   int number = (int)call->arguments[0];
-  call_settle();
+  call_settle_to_read(description);
   if (description->file)
-    call_charge_on(description, FILE_CLOSE);
+    call_charge_read(description, (FileOperation){.kind = FILE_CLOSE});
   int result = descriptor_remove(number);
   return descriptor_is_virtual(number) ? result : call_kernel(call);
 }

@@ -56,15 +56,6 @@ static bool read_arguments(const FileCall* call, const Description* description,
   return access->size <= INT64_MAX - access->offset;
 }
 
-static void charge(const Description* description, const DataAccess* access, int64_t size)
-{
-  bool writes = access->direction == WRITING;
-  call_charge(description->file,
-              (FileOperation){writes ? FILE_WRITE : FILE_READ, description->interface, description->path,
-                              access->offset, size,
-                              .is_direct = access->flags & (writes ? O_DIRECT | O_DSYNC : O_DIRECT)});
-}
-
 static long read_zeros(const StorageFile* file, const DataAccess* access)
 {
   int64_t size = MIN(access->size, MAX(file->claimed - access->offset, 0)), left = size;
@@ -87,7 +78,8 @@ static long read_file(FileCall* call, Description* description, const DataAccess
     storage_set_size(file, access->offset + result);
   if (access->moves_position)
     description->position = access->offset + result;
-  charge(description, access, result);
+  call_charge_read(description, (FileOperation){FILE_READ, .offset = access->offset, .size = result,
+                                                .is_direct = access->flags & O_DIRECT});
   return result;
 }
 
@@ -124,7 +116,8 @@ static long write_file(FileCall* call, Description* description, DataAccess* acc
     return -ENOSPC;
   if (access->moves_position)
     description->position = access->offset + access->size;
-  charge(description, access, access->size);
+  call_charge(file, (FileOperation){FILE_WRITE, description->interface, description->path, access->offset, access->size,
+                                    .is_direct = access->flags & (O_DIRECT | O_DSYNC)});
   long result = file->keeps_only_size ? access->size : call_kernel_on(call, 0);
   if (result < access->size) {
     take_real_size(call, file);
@@ -136,7 +129,7 @@ static long write_file(FileCall* call, Description* description, DataAccess* acc
 
 long data_access(FileCall* call, Description* description)
 {
-  call_settle();
+  call_settle_to_read(description); /* a write to a file that is open for reading only fails */
   DataAccess access;
   if (!read_arguments(call, description, &access))
     return call_kernel_on(call, 0);
@@ -157,7 +150,7 @@ long data_seek(FileCall* call, Description* description)
 {
   int whence = (int)call->arguments[2];
   if (whence != SEEK_SET && whence != SEEK_CUR)
-    call_settle();
+    call_settle_to_read(description);
   long result = description->file && description->file->keeps_only_size
                     ? seek_by_size(description, call->arguments[1], whence)
                     : call_kernel_on(call, 0);

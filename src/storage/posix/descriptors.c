@@ -3,6 +3,7 @@
 #include "runtime/libc/real.h"
 #include "storage/range_lock.h"
 
+#include <fcntl.h>
 #include <sys/syscall.h>
 
 /* Linux has no descriptor as high as the first virtual number. Real ones beyond the table count as scarce. */
@@ -30,7 +31,13 @@ static Map by_rank;
 Description* description_new(StorageFile* file, const char* path, FileInterface interface, int flags)
 {
   Description* description = NEW(Description);
-  *description = (Description){1, file, text_copy(path), interface, flags, .position = 0};
+  *description = (Description){1,
+                               file,
+                               text_copy(path),
+                               interface,
+                               flags,
+                               (flags & O_ACCMODE) == O_RDONLY && name_is_installed(path),
+                               .position = 0};
   return description;
 }
 

@@ -15,6 +15,7 @@ typedef struct Description {
   char* path;        /* as a Name shows it */
   FileInterface interface;
   int flags;
+  bool is_installed; /* and open for reading only */
   int64_t position;
 } Description;
 

@@ -5,6 +5,7 @@
 #include "runtime/libc/open_files.h"
 #include "runtime/loader/objects.h"
 #include "runtime/state.h"
+#include "storage/posix/charge.h"
 #include "storage/posix/control.h"
 
 #include <errno.h>
@@ -32,6 +33,7 @@ struct PathCall {
   const PathCallType* type;
   Name names[2];
   Opener opener;
+  bool is_ahead; /* see call_may_run_ahead */
 };
 
 static int folder_of(const PathCall* call, int index)
@@ -87,12 +89,28 @@ static bool is_free(const PathCall* call)
   return call->names[call->type->path_count - 1].is_free;
 }
 
+static void charge_operation(const PathCall* call, StorageFile* file, FileOperation operation)
+{
+  (call->is_ahead ? posix_owe : call_charge)(file, operation);
+}
+
 static long charge(const PathCall* call, long result)
 {
   const char* path = call->names[call->type->path_count - 1].shown;
-  call_charge(NULL, (FileOperation){call->type->kind, FILE_BY_POSIX, path, .failed = result < 0,
-                                    .old_path = call->type->kind == FILE_RENAME ? call->names[0].shown : NULL});
+  charge_operation(call, NULL,
+                   (FileOperation){call->type->kind, FILE_BY_POSIX, path, .failed = result < 0,
+                                   .old_path = call->type->kind == FILE_RENAME ? call->names[0].shown : NULL});
   return result;
+}
+
+static bool runs_ahead(const PathCall* call)
+{
+  bool looks_up = call->type->kind == FILE_STAT && call->real.number != SYS_chdir;
+  bool opens = call->type->kind == FILE_OPEN && (call->real.arguments[2] & (O_ACCMODE | O_CREAT | O_TRUNC)) == O_RDONLY;
+  struct stat status;
+  return (looks_up || opens) && call_may_run_ahead() &&
+         (name_is_installed(call->names[0].shown) ||
+          (looks_up && examine(call, 0, 0, &status) && S_ISDIR(status.st_mode)));
 }
 
 /* Other ranks may make files while this one settles, so its names are then worked out again. */
@@ -101,7 +119,8 @@ static long call_by_rank(PathCall* call, const FileCall* given)
   CallScope scope;
   call_enter(&scope);
   resolve(call, given);
-  if (!is_free(call)) {
+  call->is_ahead = !is_free(call) && runs_ahead(call);
+  if (!is_free(call) && !call->is_ahead) {
     double before = sim_now;
     call_settle();
     if (sim_now != before)
@@ -221,8 +240,9 @@ static long handle_open(PathCall* call)
   StorageFile* file = S_ISREG(status.st_mode) ? attach(name, &status, flags, is_new) : NULL;
   Description* description = description_new(file, name->shown, interface_of(call->opener), flags);
   result = descriptor_add_opened(result, description);
-  call_charge(file, (FileOperation){is_new ? FILE_CREATE : FILE_OPEN, description->interface, name->shown,
-                                    .size = file ? file->claimed : -1, .empties = flags & O_TRUNC});
+  charge_operation(call, file,
+                   (FileOperation){is_new ? FILE_CREATE : FILE_OPEN, description->interface, name->shown,
+                                   .size = file ? file->claimed : -1, .empties = flags & O_TRUNC});
   description_release(description);
   return result;
 }
