@@ -23,6 +23,19 @@ static void send_order(void)
   CHECK(rank == 0 || (statuses[0].MPI_TAG == 0 && statuses[1].MPI_TAG == 1));
 }
 
+/* As in real libraries, one test completes a message from the rank itself. */
+static void own_message(void)
+{
+  static char copy[LARGE];
+  int flag;
+  MPI_Request send, receive;
+  MPI_Issend(payload, LARGE, MPI_BYTE, rank, 0, MPI_COMM_WORLD, &send);
+  MPI_Irecv(copy, LARGE, MPI_BYTE, rank, 0, MPI_COMM_WORLD, &receive);
+  MPI_Test(&receive, &flag, MPI_STATUS_IGNORE);
+  CHECK(flag);
+  MPI_Wait(&send, MPI_STATUS_IGNORE);
+}
+
 static void inspection(void)
 {
   int values[2], flag = 1, index, count = 0, indices[3];
@@ -136,6 +149,7 @@ int main(int argc, char** argv)
   MPI_Init(&argc, &argv);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   send_order();
+  own_message();
   inspection();
   cancelled_send();
   communicator_buffer();

@@ -88,6 +88,12 @@ static ClockNode* replaced(ClockNode* node, ClockNode* other)
   return other;
 }
 
+static void raise_times(uint32_t* restrict times, const uint32_t* restrict others)
+{
+  for (int i = 0; i < LEAF_TIMES; i++)
+    times[i] = MAX(times[i], others[i]);
+}
+
 static ClockNode* joined_leaves(ClockNode* node, ClockNode* other)
 {
   uint32_t ahead = 0, behind = 0;
@@ -101,8 +107,7 @@ static ClockNode* joined_leaves(ClockNode* node, ClockNode* other)
   }
   if (behind) {
     node = writable(node);
-    for (int i = 0; i < LEAF_TIMES; i++)
-      node->times[i] = MAX(node->times[i], other->times[i]);
+    raise_times(node->times, other->times);
   }
   node->covered = other->version;
   return node;
@@ -120,9 +125,11 @@ static ClockNode* joined(ClockNode* node, ClockNode* other)
     return joined_leaves(node, other);
   uint64_t version = node->version;
   bool is_other = true;
-  for (int i = 0; i < BRANCHES; i++) {
-    if (node->children[i] == other->children[i])
-      continue;
+  unsigned differing = 0;
+  for (int i = 0; i < BRANCHES; i++)
+    differing |= (unsigned)(node->children[i] != other->children[i]) << i;
+  for (; differing; differing &= differing - 1) {
+    int i = __builtin_ctz(differing);
     ClockNode* child = joined(retain(node->children[i]), other->children[i]);
     if (child != node->children[i]) {
       node = writable(node);

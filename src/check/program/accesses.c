@@ -4,12 +4,16 @@
 #include "check/windows/operations.h"
 #include "runtime/run.h"
 
+#include <assert.h>
+
 bool program_is_instrumented;
 Batch program_batches[BATCH_COUNT];
 uint32_t program_watched[WATCH_TABLE_SIZE];
 uint64_t program_stores, program_stored_at;
 uint32_t program_concurrent_ranks;
 int program_batch_count;
+
+static_assert(BATCH_COUNT == 1 << 8, "program_batch_for keeps 8 bits of its hash");
 
 /* Once a loop is known to spin, it gives way every few turns. */
 enum { ATOMIC_SPIN_REPEATS = 1 << 16, TURNS_FOR_A_POLL = 16 };
@@ -31,8 +35,16 @@ static bool is_poll(const Batch* batch)
   return !batch->writes && exposure && exposure->window->polls;
 }
 
-static void compare(const Batch* batch, bool atomic)
+static void end_run(Batch* batch)
 {
+  if (batch->run_end > batch->run_start)
+    bitmap_mark(&batch->bytes, batch->run_start - batch->page, batch->run_end - batch->page);
+  batch->run_start = batch->run_end = 0;
+}
+
+static void compare(Batch* batch, bool atomic)
+{
+  end_run(batch);
   CheckedRank* rank = batch->rank;
   uint64_t start = batch->page, end = start + SHADOW_PAGE;
   bool is_kept = (rank->is_concurrent && rank->threads->budget > 0) || memory_exposure_in(rank, start, end) ||
@@ -126,7 +138,7 @@ static int marked_bytes(const Bitmap* bitmap)
 }
 
 /* A loop spins if it reads one word that another may write again and again, and stores nothing. */
-void program_repeats(Batch* batch)
+static COLD void note_repeats(Batch* batch)
 {
   enum { WORD = 8 };
   bool has_stored = batch->stores != program_stores;
@@ -139,6 +151,24 @@ void program_repeats(Batch* batch)
   spinning_site = spins ? batch->site : NULL;
   if (spins)
     give_way();
+}
+
+void program_access_elsewhere(uint64_t address, size_t size, bool writes, const void* site)
+{
+  uint64_t page = address & -(uint64_t)SHADOW_PAGE;
+  Batch* batch = program_batch_for(site, page);
+  if (UNLIKELY(batch->site != site || batch->page != page || batch->thread != thread_current() ||
+               address & (size - 1))) {
+    program_access_range((const void*)address, size, writes, writes ? "a store" : "a load", site);
+    return;
+  }
+  end_run(batch);
+  batch->run_start = batch->run_end = address + size;
+  uint64_t *word = &batch->bytes.words[address % SHADOW_PAGE / 64], bits = (((uint64_t)1 << size) - 1) << address % 64;
+  bool is_repeat = !writes && *word & bits;
+  *word |= bits;
+  if (is_repeat && UNLIKELY(++batch->repeats >= SPIN_REPEATS))
+    note_repeats(batch);
 }
 
 /* A loop spins if it finds the same value again and again. It may store it in a variable each time. */

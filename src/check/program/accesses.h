@@ -29,8 +29,10 @@ static inline void program_commit(void)
 /* What one instruction of one thread has touched in one page. */
 typedef struct Batch {
   const void* site; /* NULL if the batch is free */
-  uint64_t page;
   const Thread* thread;
+  uint64_t run_end; /* of accesses that each began where the last ended; they are not in `bytes` yet. 0 for none. */
+  uint64_t run_start;
+  uint64_t page;
   uint64_t repeats; /* loads of bytes that were marked already, since `stores` was noted */
   uint64_t stores;
   struct CheckedRank* rank;
@@ -51,38 +53,38 @@ static inline bool program_watches(uint64_t address)
   return program_watched[address / SHADOW_PAGE % WATCH_TABLE_SIZE] | program_concurrent_ranks;
 }
 
-static inline Batch* program_batch_for(const void* site, uint64_t page)
+/* Neighbouring pages of one site never share a batch, so a run ends with its page. */
+static inline Batch* program_batch_for(const void* site, uint64_t address)
 {
-  return &program_batches[(((uintptr_t)site + page / SHADOW_PAGE * 0x10001) * 0x9e3779b1 >> 16) % BATCH_COUNT];
+  return &program_batches[((uint32_t)(uintptr_t)site * 0x9e3779b1 + (uint32_t)(address / SHADOW_PAGE) * 0x3b000000) >>
+                          24];
 }
 
 /* `call` says what it is, such as "a load". */
 void program_access_range(const void* address, size_t size, bool writes, const char* call, const void* site);
-COLD void program_repeats(Batch* batch);
 /* It passes order on, as an accumulate does. */
 void program_access_atomically(const volatile void* address, size_t size, bool reads, bool writes, const void* site);
 /* Orders the running rank's threads as a lock at that address would. */
 void program_synchronise(const void* object, bool acquires, bool releases);
 
-/* `size` is a power of two, up to 16. A real thread never matches a batch's `thread` by more than chance, and is
- * left out where the batch would be opened. */
+/* For an access to a watched page that does not continue its batch's run. */
+__attribute__((noinline)) void program_access_elsewhere(uint64_t address, size_t size, bool writes, const void* site);
+
+/* `size` is a power of two, up to 16. This runs for every load and store, so it must need no stack frame. A real
+ * thread never matches a batch's `thread` by more than chance, and is left out where the batch would be opened. */
 static inline __attribute__((always_inline)) void program_access(const void* pointer, size_t size, bool writes,
                                                                  const void* site)
 {
-  uint64_t address = (uintptr_t)pointer, page = address & -(uint64_t)SHADOW_PAGE;
+  uint64_t address = (uintptr_t)pointer;
   if (writes) {
     program_stores++;
     program_stored_at = address;
   }
-  if (LIKELY(!program_watches(address)))
+  if (!program_watches(address))
     return;
-  Batch* batch = program_batch_for(site, page);
-  if (UNLIKELY(batch->site != site || batch->page != page || batch->thread != thread_current() || address % size)) {
-    program_access_range(pointer, size, writes, writes ? "a store" : "a load", site);
-    return;
-  }
-  uint64_t *word = &batch->bytes.words[address % SHADOW_PAGE / 64], bits = (((uint64_t)1 << size) - 1) << address % 64;
-  if (!writes && *word & bits && UNLIKELY(++batch->repeats >= SPIN_REPEATS))
-    program_repeats(batch);
-  *word |= bits;
+  Batch* batch = program_batch_for(site, address);
+  if (LIKELY(batch->run_end == address && batch->site == site && batch->thread == thread_current()))
+    batch->run_end = address + size;
+  else
+    program_access_elsewhere(address, size, writes, site);
 }

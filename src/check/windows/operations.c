@@ -330,12 +330,12 @@ void check_rma_took_effect(void* observed)
   const Access* access = operation->access;
   if (!operation->passive)
     return;
-  if (access->atomic && operation->fetches)
+  if (access->atomic && access->writes)
+    leave_order(operation);
+  if (access->atomic && operation->fetches) /* with its own order in it, the origin can take that as it is */
     fetch_order(operation);
   if (!access->writes)
     return;
-  if (access->atomic)
-    leave_order(operation);
   CheckedWin* target = operation->target;
   clock_join(&target->arrived, &operation->issued);
   if (!target->is_written)

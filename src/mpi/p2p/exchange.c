@@ -87,6 +87,7 @@ static void start_receive(Exchange* exchange)
   Address from = address_of(exchange, half);
   exchange->pending++;
   exchange->posted.posted_at = sim_now;
+  exchange->posted.from_itself = false;
   half->completion.blocking = exchange->request.blocking;
   if (exchange->matched)
     posted_receive_post_for(&exchange->posted, exchange->matched, &half->data, &half->completion);
@@ -149,6 +150,12 @@ static void explain(const Request* request, Explanation* explanation)
     explain_missing_receive(&to, exchange->send.data.size, exchange->mode, explanation);
 }
 
+static bool only_copies(const Request* request)
+{
+  const Exchange* exchange = (const Exchange*)request;
+  return exchange->posted.from_itself && !exchange->send.data.type;
+}
+
 static void destroy(Request* request)
 {
   Exchange* exchange = (Exchange*)request;
@@ -161,8 +168,12 @@ static void destroy(Request* request)
 
 static Exchange* exchange_new(Comm* comm, Request** request)
 {
-  static const RequestType type = {
-      .start = start, .report = report, .cancel = cancel, .destroy = destroy, .explain = explain};
+  static const RequestType type = {.start = start,
+                                   .report = report,
+                                   .cancel = cancel,
+                                   .destroy = destroy,
+                                   .explain = explain,
+                                   .only_copies = only_copies};
   Exchange* exchange = pool_take(&exchanges);
   request_init(&exchange->request, &type, process_current(), comm);
   exchange->mode = SEND_STANDARD;
@@ -171,7 +182,7 @@ static Exchange* exchange_new(Comm* comm, Request** request)
   exchange->set_aside = NULL;
   exchange->to_unpack = 0;
   exchange->posted.link = 0;
-  exchange->posted.queued = exchange->posted.from_detached = false;
+  exchange->posted.queued = exchange->posted.from_detached = exchange->posted.from_itself = false;
   *request = &exchange->request;
   return exchange;
 }

@@ -27,6 +27,7 @@ static void match(PostedSend* send, PostedReceive* receive, double head_start)
 {
   assert(send->place == SEND_UNQUEUED && !receive->queued);
   send->receive = receive;
+  receive->from_itself = send->transmission.from == send->transmission.to;
   OBSERVE_IF(send->observed, message_matched, send->observed, receive->observed);
   transmission_match(&send->transmission, head_start, receive->completion->blocking);
 }

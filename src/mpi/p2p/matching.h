@@ -29,6 +29,7 @@ typedef struct PostedReceive {
   void* observed; /* of a user's receive: its request's */
   uint64_t link;  /* set when it completes: the number of its message in the stream of events, or 0 */
   bool queued;
+  bool from_itself;   /* set when it is matched */
   bool from_detached; /* set when it completes: the receive overhead is due */
 } PostedReceive;
 

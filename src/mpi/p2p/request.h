@@ -31,6 +31,9 @@ typedef struct RequestType {
   void (*destroy)(Request* request);
   /* Optional. For a deadlock report: says what the active request waits for (see runtime/diagnosis/explanation.h). */
   void (*explain)(const Request* request, struct Explanation* explanation);
+  /* Optional. Whether all that the active request has left to do is a copy within its rank. A real library makes that
+   * before a test returns, and programs rely on it. */
+  bool (*only_copies)(const Request* request);
   bool collective; /* the user may neither cancel nor free it while it is active */
 } RequestType;
 

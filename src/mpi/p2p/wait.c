@@ -81,6 +81,20 @@ static bool is_enough(RequestCounts counts, bool for_all)
   return counts.active == 0 || (!for_all && counts.complete > 0);
 }
 
+static bool finish_copies(Requests requests)
+{
+  bool has_copied = false;
+  for (int i = 0; i < requests.count && !requests.set; i++) {
+    Request* request = requests.items[i];
+    if (is_in(request, REQUEST_ACTIVE) && request->type->only_copies && !request->then &&
+        request->type->only_copies(request)) {
+      request_await(request);
+      has_copied = true;
+    }
+  }
+  return has_copied;
+}
+
 /* Whether all the requests are complete, or some, after waiting or looking as the mode says. */
 static bool reach(WaitMode mode, Requests requests, bool for_all, bool* done)
 {
@@ -92,7 +106,8 @@ static bool reach(WaitMode mode, Requests requests, bool for_all, bool* done)
     block(requests, for_all);
     reached = true;
   } else if (!reached) {
-    bench_poll();
+    if (!finish_copies(requests))
+      bench_poll();
     reached = is_enough(count_requests(requests), for_all);
   }
   if (reached && mode != MODE_WAIT && counts.active + counts.complete > 0)

@@ -24,7 +24,9 @@ typedef struct Site {
   bool was_visited;
   float expected_seconds; /* the longest of its recent stretches */
   double overfetched;     /* belongs to warming.c */
-  ThreadSite* threads;    /* by id; NULL while all its stretches were short */
+  int quiet_watches;      /* these two belong to traffic.c */
+  float longest_quiet;
+  ThreadSite* threads; /* by id; NULL while all its stretches were short */
   int thread_room;
   SiteHistory history;
 } Site;

@@ -33,7 +33,14 @@ static const double same_ratio = 1.4, like_ratio = 3;
  * watched only when its site has run for so many times the cost. */
 static const double slight_rate = 0.5e9, repayment = 50;
 
-enum { RECORDS_OF_A_SITE = 4, CACHE_SLOTS = 1024, REWATCHING = 4, PATIENCE = 64 };
+enum {
+  RECORDS_OF_A_SITE = 4,
+  CACHE_SLOTS = 1024,
+  REWATCHING = 4,
+  PATIENCE = 64,
+  QUIET_WATCHES = 3,
+  LOOKING_RANKS = 17
+};
 
 typedef struct TrafficRecord {
   double seconds;  /* 0 if there is no record */
@@ -166,9 +173,24 @@ static bool is_known(SiteTraffic* traffic, double seconds)
   return record && ratio_between(record->seconds, seconds) <= like_ratio && record->watches >= 1;
 }
 
+/* Ranks mostly do the same at one site. Where several have found next to nothing, only a few more look. */
+static bool is_quiet_for_others(const Site* site, double seconds)
+{
+  return fruitless_watches >= PATIENCE && site->quiet_watches >= QUIET_WATCHES &&
+         seconds <= like_ratio * site->longest_quiet && rank_current->id % LOOKING_RANKS != 0;
+}
+
+static void note_finding(Site* site, double bytes, double seconds)
+{
+  bool is_quiet = bytes <= slight_rate * seconds;
+  fruitless_watches = is_quiet ? MIN(fruitless_watches + 1, 2 * PATIENCE) : fruitless_watches / 2;
+  site->quiet_watches = is_quiet ? site->quiet_watches + 1 : 0;
+  site->longest_quiet = is_quiet ? fmaxf(site->longest_quiet, (float)seconds) : 0;
+}
+
 bool traffic_watch(StretchState* state, double expected_seconds, bool has_time)
 {
-  if (!is_estimated() || expected_seconds < shortest_watched)
+  if (!is_estimated() || expected_seconds < shortest_watched || is_quiet_for_others(state->site, expected_seconds))
     return false;
   SiteTraffic* traffic = traffic_at(state->site);
   has_time &=
@@ -191,7 +213,7 @@ void traffic_tick(bool has_time)
   const Site* site = thread_state->bench.stretches.site;
   SiteTraffic* traffic = thread_state->id < site->thread_room ? site->threads[thread_state->id].traffic : NULL;
   double elapsed = 1e-9 * (double)stopwatch_elapsed();
-  if (fruitless_watches >= PATIENCE && elapsed < shortest_unseen)
+  if ((fruitless_watches >= PATIENCE && elapsed < shortest_unseen) || is_quiet_for_others(site, elapsed))
     return;
   bool is_due = !is_known(traffic, elapsed);
   if (sampler_has_started() && (is_due || has_time))
@@ -273,8 +295,7 @@ static double estimate(StretchState* state, double seconds, double raw_seconds)
     state->cache = NEW(CacheModel);
   double bytes = play(state->cache, record) / record->coverage;
   if (was_watched)
-    fruitless_watches =
-        bytes > slight_rate * seconds ? fruitless_watches / 2 : MIN(fruitless_watches + 1, 2 * PATIENCE);
+    note_finding(state->site, bytes, seconds);
   return fmin(ratio > same_ratio ? bytes * seconds / record->seconds : bytes, cached_rate * seconds);
 }
 
