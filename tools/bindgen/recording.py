@@ -102,12 +102,16 @@ class RecordedCall:
         members += [f".of = {{{', '.join(str(self.names.index(other)) for other in others)}}}"] if others else []
         return f'{{.role = {", ".join(members)}, .name = "{field.parameter.name}"}}'
 
+    @property
+    def polls(self) -> bool:
+        return "polls" in self.function.traits and any(field.role in ("flag", "outcount") for field in self.fields)
+
     def row(self) -> str:
         signature = " ".join([self.function.symbol, *(f"{field.parameter.name}:{ENCODINGS[field.role]}"
                                                       for field in self.fields if field.role in ENCODINGS)])
         roles = {field.role for field in self.fields}
         traits = [name for name, holds in [("UNREPLAYABLE", not self.is_replayable),
-                                           ("POLLS", "polls" in self.function.traits and roles & {"flag", "outcount"}),
+                                           ("POLLS", self.polls),
                                            ("MATCHES", "source" in roles), ("LOCAL", "local" in self.function.traits)]
                   if holds]
         fields = ",\n    ".join(self.initialiser(field) for field in self.fields)
@@ -174,7 +178,8 @@ def recording_files(source: Path, constants: Constants, kinds: dict[str, Kind],
         f"enum {{ CALL_TYPES = {len(OWN_CALLS) + len(calls)}, "
         f"MOST_FIELDS = {max(len(call.names) for call in calls)} }};",
         f"enum {{ {', '.join(f'CALL_{call.function.symbol} = {number}' for number, call in numbered)} }};",
-        " \\\n".join(["#define EACH_RECORDED_CALL(X)", *(f"  X({call.function.symbol})" for call in calls)]),
+        " \\\n".join(["#define EACH_RECORDED_CALL(X)", *(
+            f"  X({call.function.symbol}, {'POLL' if call.polls else 'ALL'})" for call in calls)]),
         " \\\n".join(["#define EACH_FORTRAN_NAME(X)", *(f"  X({call.function.symbol.lower()})" for call in calls
                                                         if not call.function.large)]), ""]
     types = ['#include "recording/format/calls.h"\n\n#include <mpi.h>\n\nconst CallType call_types[CALL_TYPES] = {',

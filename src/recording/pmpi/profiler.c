@@ -3,6 +3,7 @@
 #include "recording/format/file_events.h"
 #include "recording/format/queries.h"
 #include "recording/pmpi/lanes.h"
+#include "recording/pmpi/tight_loop.h"
 #include "runtime/timing/core_speed.h"
 
 #include <dlfcn.h>
@@ -11,12 +12,14 @@
 #include <mpi.h>
 #include <pthread.h>
 #include <stdio.h>
+#include <string.h>
 #include <time.h>
 #include <unistd.h>
 
 #define FOLDER_VARIABLE "ORRERY_RECORDING"
 
 typedef int MpiFunction(ALL_ARGUMENTS(AS_PARAMETER));
+typedef int PollFunction(POLL_ARGUMENTS(AS_PARAMETER));
 
 static Recorder recorder;
 static RecorderRank rank = {.recorder = &recorder};
@@ -26,6 +29,7 @@ static pid_t process;
 static int64_t first_time, first_cpu_time; /* after MPI_Init */
 static int64_t last_event;
 static int64_t reading_cost;
+static TightLoop loop;
 
 static bool has_threads; /* that may call at the same time; only then is the lock used */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -131,16 +135,18 @@ static void open_file(void)
   put_integer(fields, sharers);
 }
 
-static MpiFunction* real_for(int call, const void* site)
+static COLD MpiFunction* look_up(int call, const void* site)
+{
+  char name[64];
+  check_mpi();
+  snprintf(name, sizeof name, "P%s", call_types[call].name);
+  return (MpiFunction*)real_function(name, site);
+}
+
+static inline MpiFunction* real_for(int call, const void* site)
 {
   static MpiFunction* functions[CALL_TYPES];
-  if (UNLIKELY(!functions[call])) {
-    char name[64];
-    check_mpi();
-    snprintf(name, sizeof name, "P%s", call_types[call].name);
-    functions[call] = (MpiFunction*)real_function(name, site);
-  }
-  return functions[call];
+  return LIKELY(functions[call]) ? functions[call] : (functions[call] = look_up(call, site));
 }
 
 static int call_real(int call, const intptr_t* arguments, const void* site)
@@ -200,11 +206,19 @@ static void end_call(RecorderThread* thread, RecordedCall* recorded, int call, c
     give_up(path, strerror(recorder.writer.error));
 }
 
+/* Accounts for the time up to `time`. */
+static void add_work(RecorderThread* thread, int64_t time, LoopEnding ending)
+{
+  thread->measured[COLUMN_MISSES] += loop.untimed;
+  recorder_add_work(thread, tight_loop_take_work(&loop, (double)(MAX(time - last_event, 0) - reading_cost), ending), 0);
+  last_event = MAX(last_event, time);
+}
+
 int profiler_call(int call, intptr_t* arguments, const void* site)
 {
   if (is_inside || !events)
     return call_real(call, arguments, site);
-  int64_t entry = now();
+  int64_t entry = now(), before = last_event;
   bool locks = has_threads;
   is_inside = true;
   RecordedCall recorded;
@@ -213,8 +227,8 @@ int profiler_call(int call, intptr_t* arguments, const void* site)
   take_lock();
   int lane;
   RecorderThread* thread = lanes_enter(&lane);
-  recorder_add_work(thread, (double)(MAX(entry - last_event, 0) - reading_cost), 0);
-  last_event = MAX(last_event, entry);
+  add_work(thread, entry, loop.untimed > 0 ? LOOP_IS_LEFT : LOOP_GOES_ON);
+  double misses = thread->measured[COLUMN_MISSES];
   recorder_begin(thread, &recorded, &call_types[call], arguments);
   drop_lock(locks);
 
@@ -225,7 +239,90 @@ int profiler_call(int call, intptr_t* arguments, const void* site)
   end_call(thread, &recorded, call, site, error);
   lanes_leave(lane);
   last_event = now();
+  tight_loop_note_call(&loop, !has_threads && thread->measured[COLUMN_MISSES] > misses,
+                       profiler_fortran_site ? profiler_fortran_site : site, (double)(last_event - before),
+                       (double)(last_event - first_time));
   drop_lock(locks);
+  is_inside = false;
+  return error;
+}
+
+/* Where a poll has its arguments, or -1. */
+typedef struct PollPlaces {
+  int8_t result; /* its flag or count, which is 0 if it has missed */
+  int8_t requests;
+  int8_t count;
+  int8_t statuses;
+} PollPlaces;
+
+static PollPlaces places_in(const CallType* type)
+{
+  PollPlaces places = {-1, -1, -1, -1};
+  for (int8_t i = 0; i < type->field_count; i++) {
+    const Field* field = &type->fields[i];
+    places.result = field->role == FIELD_FLAG || field->role == FIELD_OUTCOUNT ? i : places.result;
+    places.requests = field->role == FIELD_COMPLETED ? i : places.requests;
+    places.count = field->length == LENGTH_COUNT ? (int8_t)field->of[0] : places.count;
+    places.statuses = field->role == FIELD_STATUSES ? i : places.statuses;
+  }
+  return places;
+}
+
+/* `requests` are as they were before the call. */
+static void end_poll(int call, intptr_t* arguments, const MPI_Request* requests, int count, const void* site, int error)
+{
+  RecordedCall recorded;
+  widen(&call_types[call], arguments);
+  recorder_begin(events, &recorded, &call_types[call], arguments);
+  if (recorded.handles)
+    memcpy(recorded.handles, requests, (size_t)count * sizeof(MPI_Request));
+  end_call(events, &recorded, call, site, error);
+}
+
+int profiler_poll(int call, intptr_t* arguments, const void* site)
+{
+  enum { MOST_REQUESTS = 32 };
+  static PollPlaces all_places[CALL_TYPES];
+  const void* place = profiler_fortran_site ? profiler_fortran_site : site;
+  if (is_inside || !events || !(loop.allowed > 0 || tight_loop_is_on(&loop)) || !tight_loop_includes(&loop, place))
+    return profiler_call(call, arguments, site);
+  if (UNLIKELY(!all_places[call].result))
+    all_places[call] = places_in(&call_types[call]);
+  PollPlaces places = all_places[call];
+  int count = places.count < 0 ? 1 : (int)arguments[places.count];
+  if (count > MOST_REQUESTS || count < 0 || !arguments[places.result] ||
+      (places.requests >= 0 && !arguments[places.requests]))
+    return profiler_call(call, arguments, site);
+
+  MPI_Request requests[MOST_REQUESTS];
+  MPI_Status statuses[MOST_REQUESTS];
+  for (int i = 0; places.requests >= 0 && i < count; i++)
+    requests[i] = ((const volatile MPI_Request*)arguments[places.requests])[i]; /* quicker than a call of memcpy */
+  if (places.statuses >= 0 && arguments[places.statuses] == (intptr_t)MPI_STATUS_IGNORE)
+    arguments[places.statuses] = (intptr_t)statuses;
+  bool is_timed = loop.allowed-- <= 0;
+  if (UNLIKELY(is_timed)) {
+    add_work(events, now(), LOOP_GOES_ON);
+    last_event = now();
+  }
+  is_inside = true;
+#define AS_POLL_ITEM(index) arguments[index]
+  int error = ((PollFunction*)(void (*)(void))real_for(call, site))(POLL_ARGUMENTS(AS_POLL_ITEM));
+  bool has_missed = error == MPI_SUCCESS && *(int*)arguments[places.result] == 0;
+  if (LIKELY(has_missed && !is_timed)) {
+    loop.untimed++;
+  } else if (has_missed) {
+    int64_t end = now();
+    events->measured[COLUMN_MISSES]++;
+    tight_loop_note_miss(&loop, (double)(end - last_event - reading_cost));
+    last_event = end;
+  } else {
+    if (!is_timed)
+      add_work(events, now(), LOOP_SUCCEEDED);
+    end_poll(call, arguments, requests, count, site, error);
+    tight_loop_note_call(&loop, false, place, 0, 0);
+    last_event = now();
+  }
   is_inside = false;
   return error;
 }
@@ -245,7 +342,7 @@ void profiler_begin_phase(int level)
   take_lock();
   int lane;
   RecorderThread* thread = lanes_enter(&lane);
-  recorder_add_work(thread, (double)(now() - last_event - reading_cost), 0);
+  add_work(thread, now(), LOOP_IS_LEFT);
   put_integer(recorder_add_event(thread, CALL_PHASE, NULL), level);
   lanes_leave(lane);
   last_event = now();
@@ -261,7 +358,7 @@ __attribute__((destructor)) static void finish(void)
   PMPI_Finalized(&is_finalized);
   if (is_finalized) {
     lanes_close();
-    recorder_add_work(events, (double)(now() - last_event), 0);
+    add_work(events, now(), LOOP_IS_LEFT);
     put_integer(recorder_add_event(events, CALL_EXIT, NULL), 0);
   }
   profiler_flush();

@@ -25,10 +25,13 @@ void* real_function(const char* name, const void* caller)
   abort();
 }
 
-#define WRAP_C(name)                                                                                                   \
-  static int wrap_##name(ALL_ARGUMENTS(AS_PARAMETER))                                                                  \
+#define PROFILER_FOR_ALL profiler_call
+#define PROFILER_FOR_POLL profiler_poll
+#define WRAP_C(name, kind)                                                                                             \
+  static int wrap_##name(kind##_ARGUMENTS(AS_PARAMETER))                                                               \
   {                                                                                                                    \
-    return profiler_call(CALL_##name, (intptr_t[]){ALL_ARGUMENTS(AS_ARGUMENT)}, __builtin_return_address(0));          \
+    return PROFILER_FOR_##kind(CALL_##name, (intptr_t[MOST_FIELDS]){kind##_ARGUMENTS(AS_ARGUMENT)},                    \
+                               __builtin_return_address(0));                                                           \
   }                                                                                                                    \
   EXPORT __typeof__(wrap_##name)(name) __attribute__((alias("wrap_" #name)));                                          \
   EXPORT __typeof__(wrap_##name) P##name __attribute__((alias("wrap_" #name)));
