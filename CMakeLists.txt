@@ -11,6 +11,7 @@ include(cmake/Settings.cmake)
 include(cmake/Python.cmake)
 include(cmake/Rooms.cmake)
 include(cmake/Bindings.cmake)
+include(cmake/WithoutNs3.cmake)
 
 install(SCRIPT packaging/spare_simgrid.cmake) # ahead of all else that is installed
 add_subdirectory(src)

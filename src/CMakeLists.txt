@@ -16,6 +16,7 @@ endforeach()
 target_link_libraries(mpi_abi PRIVATE ${parts})
 # Nothing may be bound lazily: the loader would look into a program whose pages are being swapped.
 target_link_options(mpi_abi PRIVATE LINKER:-z,now LINKER:--as-needed)
+orrery_load_without_ns3(mpi_abi)
 target_include_directories(mpi_abi INTERFACE "${PROJECT_BINARY_DIR}/include")
 set_target_properties(mpi_abi PROPERTIES SOVERSION 1 INTERFACE_COMPILE_DEFINITIONS ""
                                          INTERFACE_INCLUDE_DIRECTORIES "${PROJECT_BINARY_DIR}/include")
