@@ -108,6 +108,7 @@ static void finish(RunEnding ending)
   if (threads_have_started)
     streams_ignore_locks();
   if (rank_current && !is_adopted) {
+    thread_set_needs_memory(true);
     streams_finish(rank_state(rank_current), false);
     for (int id = 0; ending != RUN_COMPLETED && id < rank_count(); id++)
       streams_finish(rank_state(rank_with_id(id)), false);

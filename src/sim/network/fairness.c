@@ -63,6 +63,11 @@ static void set_bottleneck(Demand* demand, Channel* channel)
     channel->held_count++;
 }
 
+Demand* fairness_member(const Channel* channel, uint32_t place)
+{
+  return channel->members[place].demand;
+}
+
 void fairness_close(Channel* channel)
 {
   if (channel->members)

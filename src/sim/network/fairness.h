@@ -17,8 +17,10 @@ typedef struct Channel {
   struct Member* members;
   uint32_t member_count;
   uint32_t member_room;
-  uint32_t held_count; /* the members whose bottleneck this is */
-  bool disturbed;
+  uint32_t held_count;        /* the members whose bottleneck this is */
+  uint32_t reservations : 24; /* these two belong to bundle.c */
+  bool is_bundled : 1;
+  bool disturbed : 1;
   double level; /* of the members that it holds */
   AgendaEntry review;
 } Channel;
@@ -37,6 +39,7 @@ typedef struct Demand {
   Hop* hops;
   uint32_t hop_count;
   bool changed;
+  bool is_bundle; /* belongs to bundle.c */
   double level;
   Channel* bottleneck;
 } Demand;
@@ -45,6 +48,8 @@ void fairness_add(Demand* demand);
 /* Not between the demand's fairness_add and the next fairness_solve. */
 void fairness_remove(Demand* demand);
 void fairness_reweigh(Demand* demand, double weight);
+/* `place` is below its member_count. */
+Demand* fairness_member(const Channel* channel, uint32_t place);
 /* Restores fairness, then reports each demand that is new or whose level may have changed. */
 void fairness_solve(void (*report)(Demand* demand));
 /* Frees the memory of a channel that no demand uses. */

@@ -1,39 +1,15 @@
 #include "sim/network/flow.h"
 
 #include "base/pool.h"
+#include "sim/network/bundle.h"
 #include "sim/network/model.h"
 
 #include <assert.h>
-
-/* The transfers that drain on one route all get the same rate, so they form one flow: one demand on the links and one
- * event, that of the transfer that will end first. However many there are, a change of rate then costs the same. */
-
-typedef struct Transfer {
-  SimCallback arrived;
-  void* data;
-} Transfer;
 
 typedef struct QueuedTransfer {
   AgendaEntry entry; /* under the volume that each transfer of the flow will have drained when this one ends */
   Transfer transfer;
 } QueuedTransfer;
-
-typedef struct TransferQueue {
-  Agenda transfers;
-  int count;
-  double first_end; /* the same volume for the transfer that ends first */
-} TransferQueue;
-
-typedef struct Flow {
-  AgendaEntry event; /* the end of its latency, then its first arrival */
-  double rate;       /* of each transfer; 0 until it starts to drain */
-  double volume;     /* what is left of the first at `updated`, in bytes divided by the bandwidth factor */
-  double updated;
-  Transfer first;
-  TransferQueue* queue; /* NULL while the first is the only one */
-  Route* route;
-  Demand demand;
-} Flow;
 
 /* A transfer that has been asked for. The last few wait, within their instant, while their routes come from memory. */
 typedef struct Departure {
@@ -49,32 +25,58 @@ static size_t announced, departed;
 static Agenda events;
 static Pool flows = POOL_OF(Flow), queued_transfers = POOL_OF(QueuedTransfer), queues = POOL_OF(TransferQueue);
 static bool unsolved;
+static bool bundles_are_noted;
 
-static void catch_up(Flow* flow)
+static inline void catch_up(Flow* flow)
 {
-  if (sim_now > flow->updated)
-    flow->volume = MAX(0, flow->volume - flow->rate * (sim_now - flow->updated));
-  flow->updated = sim_now;
+  double now = flow_bundle(flow) ? bundle_progress(flow_bundle(flow)) : sim_now;
+  if (now > flow->updated)
+    flow->volume = MAX(0, flow->volume - flow->rate * (now - flow->updated));
+  flow->updated = now;
 }
 
-static void schedule_arrival(Flow* flow)
+/* It has caught up. */
+static inline void schedule_arrival(Flow* flow)
 {
   assert(flow->rate > 0 && flow->volume >= 0);
   agenda_remove(&flow->event);
-  agenda_add(&events, &flow->event, sim_now + flow->volume / flow->rate);
+  double date = flow->updated + flow->volume / flow->rate;
+  if (flow_bundle(flow))
+    bundle_schedule(flow_bundle(flow), flow, date);
+  else
+    agenda_add(&events, &flow->event, date);
+}
+
+static void need_queue(Flow* flow)
+{
+  if (!flow->queue)
+    *(flow->queue = pool_take(&queues)) = (TransferQueue){.first_end = flow->volume};
+}
+
+void flow_move(Flow* flow, Bundle* bundle)
+{
+  catch_up(flow);
+  need_queue(flow);
+  agenda_remove(&flow->event);
+  flow->queue->bundle = bundle;
+  flow->rate = bundle ? flow->route->weight : 0;
+  flow->updated = bundle ? bundle_progress(bundle) : sim_now;
+  if (bundle)
+    schedule_arrival(flow);
 }
 
 static void count_queued(Flow* flow, int change)
 {
   flow->queue->count += change;
   fairness_reweigh(&flow->demand, (flow->queue->count + 1) * flow->route->weight);
+  if (flow->queue->bundle)
+    bundle_reweigh(flow->queue->bundle, change * flow->route->weight);
 }
 
 static void join(Flow* flow, Transfer transfer, double volume)
 {
   catch_up(flow);
-  if (!flow->queue)
-    *(flow->queue = pool_take(&queues)) = (TransferQueue){.first_end = flow->volume};
+  need_queue(flow);
   QueuedTransfer* queued = pool_take(&queued_transfers);
   double end = flow->queue->first_end + (volume - flow->volume);
   if (volume >= flow->volume) {
@@ -102,7 +104,7 @@ static void start_draining(Flow* flow)
     return;
   }
   route->draining = flow;
-  flow->demand = (Demand){route->weight, route->ceiling, route->hops, route->hop_count, false, 0, NULL};
+  flow->demand = (Demand){route->weight, route->ceiling, route->hops, route->hop_count, .level = 0};
   fairness_add(&flow->demand);
 }
 
@@ -136,9 +138,15 @@ void flow_start(const SimTransfer* transfer, SimCallback arrived, void* data)
 
 static void reschedule(Demand* demand)
 {
+  if (UNLIKELY(bundles_care_for(demand))) {
+    bundles_are_noted = true;
+    bundles_note(demand);
+    if (demand->is_bundle)
+      return;
+  }
   Flow* flow = CONTAINER_OF(demand, Flow, demand);
   double rate = flow->route->weight * demand->level;
-  if (rate == flow->rate)
+  if (rate == flow->rate || flow_bundle(flow))
     return;
   catch_up(flow);
   flow->rate = rate;
@@ -149,10 +157,12 @@ double flow_next_date(void)
 {
   while (departed != announced)
     depart(&departures[departed++ % COUNT_OF(departures)]);
-  if (unsolved)
+  while (unsolved) {
     fairness_solve(reschedule);
-  unsolved = false;
-  return agenda_first_key(&events);
+    unsolved = UNLIKELY(bundles_are_noted) && bundles_revise();
+    bundles_are_noted = false;
+  }
+  return MIN(agenda_first_key(&events), agenda_first_key(&bundle_events));
 }
 
 /* What is left of the first, which may arrive up to the precision early, still delays the next. */
@@ -174,6 +184,8 @@ static void end_flow(Flow* flow)
 {
   fairness_remove(&flow->demand);
   if (flow->queue) {
+    if (flow->queue->bundle)
+      bundle_leave(flow->queue->bundle, flow);
     free(flow->queue->transfers.heap.items);
     pool_give(&queues, flow->queue);
   }
@@ -181,7 +193,7 @@ static void end_flow(Flow* flow)
   pool_give(&flows, flow);
 }
 
-static void arrive(Flow* flow)
+void flow_arrive(Flow* flow)
 {
   Transfer transfer = flow->first;
   unsolved = true;
@@ -222,6 +234,8 @@ void flow_fire(void)
     if (flow->rate == 0)
       start_draining(flow);
     else
-      arrive(flow);
+      flow_arrive(flow);
   }
+  if (UNLIKELY(bundle_events.heap.count > 0))
+    bundles_fire(sim_now + network_model.precision);
 }

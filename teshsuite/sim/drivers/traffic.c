@@ -1,6 +1,7 @@
 /* Starts seeded random transfers at random moments, and prints when each started and how long it took.
  * Usage: traffic PLATFORM TRANSFERS HOSTS SECONDS [OPTION:VALUE]...
- * The transfers are among HOSTS hosts spread over the platform, and start within SECONDS. */
+ * The transfers are among HOSTS hosts spread over the platform, and start within SECONDS. With HOSTS as N:M,
+ * seven in eight go to only M hosts. */
 #include "base/log.h"
 #include "base/memory.h"
 #include "base/option.h"
@@ -79,7 +80,8 @@ int main(int argc, char** argv)
   transfers = NEW_ARRAY(Transfer, transfer_count);
   for (Transfer* transfer = transfers; transfer < transfers + transfer_count; transfer++) {
     transfer->from = random_host(atoi(argv[3]));
-    transfer->to = random_host(atoi(argv[3]));
+    const char* few = strchr(argv[3], ':');
+    transfer->to = random_host(atoi(few && lrand48() % 8 ? few + 1 : argv[3]));
     transfer->bytes = floor(exp2(4 + 18 * drand48()));
     sim_after(drand48() * atof(argv[4]), depart, transfer);
   }
