@@ -142,6 +142,20 @@ def tracing(bench: Bench) -> Iterator[Figure]:
                  traced.wall <= 2 * plain.wall)
 
 
+def report(bench: Bench) -> Iterator[Figure]:
+    orrery = bench.orrery
+    cases = ("star-1k.xml", 1024, "halo 163 8", 10), ("star-16k.xml", 65536, "halo 3 8", 60)
+    for platform, ranks, words, most in cases:
+        orrery.run(platform, ranks, f"patterns {words}", [UNMEASURED, "-trace-file", "run.paje"], per_host=4, repeats=1)
+        with (orrery.folder / "run.paje").open("rb") as trace:
+            lines = sum(1 for _ in trace)
+        run = measure([orrery.commands / "orrery", "report", "run.paje"], orrery.folder)
+        page = (orrery.folder / "report.html").stat().st_size
+        yield Figure(f"`orrery report` of `{words}` on {ranks:,} ranks, {lines / 1e6:.1f} million lines",
+                     f"{run.wall:.1f} s, {run.peak_bytes / 1e9:.2f} GB; a page of {page / 1e6:.0f} MB",
+                     f"{most} s, {most // 10} GB", run.wall <= most and run.peak_bytes <= most * 1e8)
+
+
 def io(bench: Bench) -> Iterator[Figure]:
     own_bytes = 1 << 30
     plain = measure(["dd", "if=/dev/zero", "of=plain.bin", "bs=4M", "count=256"], bench.orrery.folder)
@@ -246,8 +260,8 @@ def plot_against_ranks(bench: Bench, path: Path) -> None:
 
 PARTS: dict[str, Callable[[Bench], Iterator[Figure]]] = {
     part.__name__: part
-    for part in (speed, drift, agreement, scale, start, growth, tenfold, calls, datatypes, tracing, io, files, layers,
-                 libraries, computation, memory, threads, check, replays, repeats, recorder, replay_speed,
+    for part in (speed, drift, agreement, scale, start, growth, tenfold, calls, datatypes, tracing, report, io, files,
+                 layers, libraries, computation, memory, threads, check, replays, repeats, recorder, replay_speed,
                  replay_memory)}
 
 

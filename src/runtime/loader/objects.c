@@ -10,6 +10,7 @@
 #include "runtime/loader/layers.h"
 #include "runtime/rank.h"
 #include "runtime/threads/openmp.h"
+#include "runtime/timing/bench.h"
 #include "sim/kernel/thread_pointer.h"
 
 #include <string.h>
@@ -235,8 +236,11 @@ static bool is_constructed(const Object* object, size_t rank_id)
 
 static void set_constructed(Object* object, size_t rank_id, bool constructed)
 {
+  bool was_in_user_code = bench_in_user_code;
+  bench_in_user_code = false; /* the table is no memory of the rank's */
   while (object->constructed.count <= rank_id)
     VECTOR_PUSH(&object->constructed, false);
+  bench_in_user_code = was_in_user_code;
   object->constructed.items[rank_id] = constructed;
 }
 

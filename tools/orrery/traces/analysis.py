@@ -42,17 +42,18 @@ class Analysis:
 
 def critical_path(trace: Trace, states: pd.DataFrame) -> pd.DataFrame:
     """Walks back from the end of the run, and crosses to the partner wherever a rank had waited for one."""
-    waits = {rank: (own["came"].tolist(), own["partner"].tolist())
-             for rank, own in trace.waits.sort_values("came").groupby("rank")}
+    waits = trace.waits.sort_values(["rank", "came"])
+    came, partners = waits["came"].tolist(), waits["partner"].tolist()
+    firsts = waits["rank"].searchsorted(range(trace.rank_count + 1)).tolist()
     last = states[states["end"] == states["end"].max()]
     rank, time = int(last["rank"].iloc[last["start"].to_numpy().argmax()]), trace.end
     segments = []
     while time > 0:
-        came, partners = waits.get(rank, ([], []))
-        index = bisect_left(came, time) - 1
-        start = came[index] if index >= 0 else 0.0
+        index = bisect_left(came, time, firsts[rank], firsts[rank + 1]) - 1
+        has_waited = index >= firsts[rank]
+        start = came[index] if has_waited else 0.0
         segments.append((rank, start, time))
-        rank, time = partners[index] if index >= 0 else rank, start
+        rank, time = partners[index] if has_waited else rank, start
     path = pd.DataFrame(segments[::-1], columns=["rank", "start", "end"], dtype=float).astype({"rank": int})
     return path.assign(seconds=path["end"] - path["start"])
 

@@ -4,8 +4,12 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from .paje import PajeError
+
+Fields = dict[str, type]
+
 # For each value, its further fields. `call` numbers the outermost calls of MPI that a thread makes, from 0.
-FIELDS: dict[str, dict[str, type]] = {
+FIELDS: dict[str, Fields] = {
     "receipt": {"thread": int, "call": int, "communicator": int, "key": int, "tag": int, "posted": float},
     "collective": {"thread": int, "call": int, "communicator": int, "member": int, "root": int, "sent": int,
                    "received": int},
@@ -28,11 +32,12 @@ class Details(NamedTuple):
     memory: pd.DataFrame
 
 
-def details_of(ranks: pd.Series, rows: pd.DataFrame) -> Details:
-    """From pj_dump's rows."""
-    def table(value: str) -> pd.DataFrame:
-        own = rows[rows[4] == value]
-        return pd.DataFrame({"rank": ranks[own.index], "time": own[3], **{
-            name: own[column].astype(kind) for column, (name, kind) in enumerate(FIELDS[value].items(), 5)}})
-
-    return Details(*map(table, FIELDS))
+def event_table(parts: list[pd.DataFrame], fields: Fields) -> pd.DataFrame:
+    """Names and converts the numbered fields of events, and puts them in the order of the trace."""
+    columns = ["rank", "time", *range(len(fields))]
+    types: Fields = {"rank": int, "time": float, **fields}
+    try:
+        rows = pd.concat([part[columns] for part in parts]).sort_index() if parts else pd.DataFrame(columns=columns)
+        return rows.set_axis(list(types), axis=1).astype(types).reset_index(drop=True)
+    except (KeyError, ValueError):
+        raise PajeError(f"its events lack the fields {', '.join(fields)}") from None

@@ -1,21 +1,17 @@
-"""A trace as tables, read through pj_dump."""
+"""A trace as tables of states, links and events."""
 
-import contextlib
-import csv
 import re
-import shutil
-import subprocess
-import sys
-import tempfile
+from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, Any
 
+import numpy as np
 import pandas as pd
-from tqdm import tqdm
+from numpy.typing import NDArray
 
 from .. import UserError
-from .details import Details, details_of
+from .details import FIELDS, Details, Fields, event_table
+from .paje import Paje, PajeError, joined
 
 # For SMPI's traces and those of Orrery 0.1.0, which do not give a call's category: the first pattern that fits decides.
 CATEGORIES = {
@@ -30,11 +26,8 @@ CATEGORIES = {
     "other": r".*",
 }
 LABELS = {"one_sided": "one-sided", "io": "I/O"}  # where a trace's word for a category is not the key above
-STATE_DEFINITION = re.compile(rb'\n17 [su]\d+ [SU] "([^"]*)" "[^"]*" "(\w+)"')
 FAULT_FIELDS = ["count", "kind", "rule", "first", "second", "detail", "advice"]
 FILE_FIELDS = ["path", "interface", "ranks", "operations", "bytes", "seconds", "read_sizes", "write_sizes"]
-CHUNK_BYTES = 1 << 20
-CHUNK_ROWS = 500_000
 
 
 def guess_category(name: str) -> str:
@@ -73,93 +66,138 @@ class Trace:
         return max(self.hosts) + 1
 
 
-def byte_progress(name: str, total: int) -> Any:
-    return tqdm(desc=name, total=total, unit="B", unit_scale=True, delay=1, disable=not sys.stderr.isatty())
+def names_by_alias(definitions: pd.DataFrame) -> dict[str, str]:
+    return dict(zip(definitions["Alias"], definitions["Name"])) if "Alias" in definitions else {}
 
 
-def dump(path: Path, output: IO[bytes]) -> dict[str, str]:
-    """Returns the category of each state that has one, which pj_dump does not print."""
-    categories = {}
-    if not shutil.which("pj_dump"):
-        raise UserError("reading a trace needs pj_dump: install the package pajeng")
-    with path.open("rb") as trace, tempfile.TemporaryFile() as errors:
-        if trace.peek(10).startswith(b"\x89OrreryRec"):
-            raise UserError(f"{path} is a recording, which has no times; smpirun -replay {path} -trace makes a trace")
-        process = subprocess.Popen(["pj_dump", "--user-defined", "--float-precision=9", "--out-of-core"],
-                                   stdin=subprocess.PIPE, stdout=output, stderr=errors)
-        assert process.stdin
-        progress = byte_progress("pj_dump", path.stat().st_size)
-        with contextlib.suppress(BrokenPipeError), progress, process.stdin:
-            while chunk := trace.read(CHUNK_BYTES) + trace.readline(CHUNK_BYTES):
-                for name, word in STATE_DEFINITION.findall(b"\n" + chunk):
-                    categories[name.decode(errors="replace")] = LABELS.get(word.decode(), word.decode())
-                progress.update(process.stdin.write(chunk))
-        if process.wait():
-            errors.seek(0)
-            complaint = " ".join(errors.read(400).decode(errors="replace").split())
-            raise UserError(f"{path} is not a whole Paje trace; pj_dump says: {complaint}")
-    return categories
+def translated(texts: pd.Series, names: dict[str, str]) -> pd.Series:
+    """A line may give the name or the alias."""
+    codes, categories = pd.factorize(np.array([names.get(text, text) for text in texts.cat.categories], object))
+    return pd.Series(pd.Categorical.from_codes(codes[texts.cat.codes], categories), texts.index)
 
 
-def ranks_of(containers: pd.Series) -> pd.Series:
-    """-1 for a container that is not a rank."""
-    numbers = {name: int(name[5:]) if re.fullmatch(r"rank-\d+", name) else -1 for name in containers.unique()}
-    return containers.map(numbers).astype(int)
+def extra(table: pd.DataFrame, number: int) -> pd.Series:
+    """A field beyond those of the format; empty texts if there is none."""
+    return table[number].astype(object).fillna("") if number in table else pd.Series("", table.index, object)
 
 
-def owners_of(containers: pd.Series) -> dict[str, pd.Series]:
-    """The rank and the thread of each, or -1 for a container that is neither."""
-    matches = {name: re.fullmatch(r"rank-(\d+)(?:-thread-(\d+))?", name) for name in containers.unique()}
-    return {column: containers.map({name: int(match[group] or 0) if match else -1 for name, match in matches.items()})
-            .astype(int) for column, group in (("rank", 1), ("thread", 2))}
+def sizes_of(table: pd.DataFrame, column: int | str = 0) -> pd.Series:
+    sizes = pd.to_numeric(table[column], errors="coerce") if column in table else pd.Series(0.0, table.index)
+    return sizes.fillna(0.0).astype(float)
 
 
-def sizes_of(column: pd.Series) -> pd.Series:
-    return pd.to_numeric(column, errors="coerce").fillna(0.0).astype(float)
+class Reader:
+    def __init__(self, path: Path) -> None:
+        self.paje = paje = Paje(path)
+        for event in "SetState", "ResetState":
+            if paje.take_parts(event):
+                raise PajeError(f"it has lines of Paje{event}, which no trace of MPI has")
+        self.containers = paje.take("CreateContainer", "Time", "Name")
+        values = paje.take("DefineEntityValue", "Name")
+        self.container_names, self.values = names_by_alias(self.containers), names_by_alias(values)
+        self.types = names_by_alias(paje.take("DefineEventType", "Name"))
+        self.categories = {name: LABELS.get(word, word) for name, word in zip(values["Name"], extra(values, 0)) if word}
+        self.owners = {name: (int(match[1]), int(match[2] or 0)) for name in self.containers["Name"]
+                       if (match := re.fullmatch(r"rank-(\d+)(?:-thread-(\d+))?", name))}
+
+    def owners_of(self, containers: pd.Series) -> NDArray[np.int64]:
+        """Rows of the rank and the thread; -1 for a container that is neither."""
+        owners = [self.owners.get(self.container_names.get(text, text), (-1, -1)) for text in containers.cat.categories]
+        return np.take(np.array(owners, int).reshape(-1, 2), containers.cat.codes, axis=0)
+
+    def ranks_of(self, containers: pd.Series) -> pd.Series:
+        owners = self.owners_of(containers)
+        return pd.Series(np.where(owners[:, 1] == 0, owners[:, 0], -1), containers.index)
+
+    def hosts(self) -> dict[int, str]:
+        ranks = self.ranks_of(self.containers["Name"])
+        return dict(zip(ranks[ranks >= 0], extra(self.containers, 0)[ranks >= 0]))
+
+    def states(self) -> pd.DataFrame:
+        """In the order in which they began. At each depth of a stack, pushes and pops take turns."""
+        pushes = self.paje.take("PushState", "Time", "Type", "Container", "Value")
+        columns = ["Time", "Type", "Container"]
+        both = joined([pushes[columns].copy(), self.paje.take("PopState", *columns)[columns].copy()])
+        containers = translated(both["Container"], self.container_names)
+        types = both["Type"].cat
+        stacks = containers.cat.codes.to_numpy(int) * len(types.categories) + types.codes.to_numpy()
+        order = np.lexsort((both.index, stacks))
+        stacks, is_push = stacks[order], order < len(pushes)
+        heights = pd.Series(np.where(is_push, 1, -1)).groupby(stacks).cumsum().to_numpy()
+        if (heights < 0).any():
+            raise PajeError(f"line {both.index[order[heights < 0]].min()} ends a state that has not begun")
+        turns = np.lexsort((heights - is_push, stacks))
+        is_ended = is_push[turns] & ~np.append(is_push[turns][1:], True)
+        depths, ends = np.empty(len(pushes)), self.ends_of(containers[:len(pushes)])
+        depths[order[is_push]] = heights[is_push] - 1
+        ends[order[turns[is_ended]]] = both["Time"].to_numpy()[order[turns[np.roll(is_ended, 1)]]]
+        owners = self.owners_of(pushes["Container"])
+        return pd.DataFrame({"rank": owners[:, 0], "thread": owners[:, 1], "start": pushes["Time"], "end": ends,
+                             "depth": depths, "call": translated(pushes["Value"], self.values),
+                             "size": sizes_of(pushes), "location": extra(pushes, 1)}).reset_index(drop=True)
+
+    def ends_of(self, containers: pd.Series) -> NDArray[np.float64]:
+        destroyed = self.paje.take("DestroyContainer", "Time", "Name")
+        ends = dict(zip(translated(destroyed["Name"], self.container_names), destroyed["Time"]))
+        return np.take([float(ends.get(name, self.paje.end)) for name in containers.cat.categories], containers.cat.codes)
+
+    def links(self) -> pd.DataFrame:
+        """In the order in which they ended."""
+        starts = self.paje.take("StartLink", "Time", "Value", "StartContainer", "Key")
+        ends = self.paje.take("EndLink", "Time", "EndContainer", "Key")
+        keys = [table["Key"] if starts["Key"].dtype == ends["Key"].dtype == int else table["Key"].astype(str)
+                for table in (starts, ends)]
+        first, second = (np.argsort(each.to_numpy(), kind="stable") for each in keys)
+        if not np.array_equal(keys[0].to_numpy()[first], keys[1].to_numpy()[second]):
+            raise PajeError("some of its links have only one end")
+        starts = starts.iloc[first[np.argsort(second)]].set_axis(ends.index)
+        return pd.DataFrame({
+            "source": self.ranks_of(starts["StartContainer"]), "target": self.ranks_of(ends["EndContainer"]),
+            "start": starts["Time"], "end": ends["Time"],
+            "kind": translated(starts["Value"], self.values).astype(object), "size": sizes_of(starts),
+            "key": sizes_of(starts, "Key").astype(int)}).reset_index(drop=True)
+
+    def events(self) -> dict[tuple[str, str], list[pd.DataFrame]]:
+        """By type and value: tables of the rank, the time and the numbered fields."""
+        events = defaultdict(list)
+        for part in self.paje.take_parts("NewEvent", "Time", "Type", "Container", "Value"):
+            for (kind, value), rows in part.groupby(["Type", "Value"], observed=True):
+                events[self.types.get(kind, kind), self.values.get(value, value)].append(
+                    rows.assign(rank=self.ranks_of(rows["Container"])).rename(columns={"Time": "time"}))
+        return events
 
 
-def tables_of(rows: pd.DataFrame) -> tuple[Any, ...]:
-    """Splits pj_dump's rows by their first field."""
-    ranks, states, links, events = (rows[rows[0] == kind] for kind in ("Container", "State", "Link", "Event"))
-    waits = events[events[2] == "MPI_WAIT"]
-    return (pd.DataFrame({"rank": ranks_of(ranks[6]), "host": ranks[7]}),
-            pd.DataFrame({**owners_of(states[1]), "start": states[3], "end": states[4].astype(float),
-                          "depth": states[6].astype(float), "call": states[7], "size": sizes_of(states[8]),
-                          "location": states[9]}),
-            pd.DataFrame({"source": ranks_of(links[7]), "target": ranks_of(links[8]), "start": links[3],
-                          "end": links[4].astype(float), "kind": links[6], "size": sizes_of(links[10]),
-                          "key": sizes_of(links[9]).astype(int)}),
-            pd.DataFrame({"rank": ranks_of(waits[1]), "time": waits[3], "partner": waits[5].astype(int),
-                          "came": waits[6].astype(float)}),
-            events.loc[events[2] == "MPI_DETAIL", 1:11].pipe(lambda own: details_of(ranks_of(own[1]), own)),
-            events.loc[events[2] == "MEASUREMENT", [5, 6, 7]].astype(float),
-            events.loc[events[2] == "FINDING", 5:11].set_axis(FAULT_FIELDS, axis=1),
-            events.loc[events[2] == "FILE", 5:12].set_axis(FILE_FIELDS, axis=1))
+def read_tables(path: Path) -> Trace:
+    reader = Reader(path)
+    states, links, events = reader.states(), reader.links(), reader.events()
 
+    def table(kind: str, fields: Fields, value: str | None = None) -> pd.DataFrame:
+        return event_table([part for key, parts in events.items() if key[0] == kind and value in (None, key[1])
+                            for part in parts], fields)
 
-def joined(parts: tuple[Any, ...]) -> Any:
-    return Details(*map(joined, zip(*parts))) if isinstance(parts[0], Details) else pd.concat(parts, ignore_index=True)
+    states = states[states["rank"] >= 0]
+    if states.empty:
+        raise UserError(f"{path} has no states of MPI ranks: write a trace with smpirun -trace")
+    calls = states["call"].cat.remove_unused_categories()
+    names, given = sorted(calls.cat.categories), reader.categories | {"sleeping": "sleeping"}
+    categories = calls.map({name: given.get(name) or guess_category(name) for name in names})
+    states = states.assign(call=calls.cat.reorder_categories(names).cat.rename_categories(call_name),
+                           category=categories.astype(pd.CategoricalDtype(list(CATEGORIES))))
+    totals = table("MEASUREMENT", dict.fromkeys(["seconds", "noise", "explained_wait"], float)).iloc[:, 2:]
+    faults, files = (table(kind, dict.fromkeys(fields, str))[fields]
+                     for kind, fields in (("FINDING", FAULT_FIELDS), ("FILE", FILE_FIELDS)))
+    return Trace(path.name, reader.hosts(), float(states["end"].max()), states[states["thread"] == 0],
+                 links[(links["source"] >= 0) & (links["target"] >= 0)],
+                 table("MPI_WAIT", {"partner": int, "came": float}), Measurement(*totals.sum()),
+                 states[states["thread"] > 0], faults, files,
+                 Details(*(table("MPI_DETAIL", fields, value) for value, fields in FIELDS.items())))
 
 
 def read_trace(path: Path) -> Trace:
-    with tempfile.TemporaryFile() as rows:
-        given = dump(path, rows)
-        parts = []
-        with byte_progress("tables", rows.seek(0, 2)) as progress:
-            rows.seek(0)
-            for chunk in pd.read_csv(rows, names=range(16), dtype={n: float if n == 3 else str for n in range(16)},
-                                     skipinitialspace=True, quoting=csv.QUOTE_NONE, na_filter=False,
-                                     encoding_errors="replace", chunksize=CHUNK_ROWS):
-                parts.append(tables_of(chunk))
-                progress.update(rows.tell() - progress.n)
-    ranks, states, links, waits, details, totals, faults, files = map(joined, zip(*parts))
-    ranks, states = ranks[ranks["rank"] >= 0], states[states["rank"] >= 0].astype({"call": "category"})
-    if states.empty:
-        raise UserError(f"{path} has no states of MPI ranks: write a trace with smpirun -trace")
-    names, given["sleeping"] = states["call"].cat.categories, "sleeping"
-    states["category"] = states["call"].map({name: given.get(name) or guess_category(name) for name in names}).astype(
-        pd.CategoricalDtype(list(CATEGORIES)))
-    states["call"] = states["call"].cat.rename_categories(call_name)
-    return Trace(path.name, dict(zip(ranks["rank"], ranks["host"])), float(states["end"].max()),
-                 states[states["thread"] == 0], links[(links["source"] >= 0) & (links["target"] >= 0)], waits,
-                 Measurement(*totals.sum()), states[states["thread"] > 0], faults, files, details)
+    with path.open("rb") as file:
+        if file.read(10) == b"\x89OrreryRec":
+            raise UserError(f"{path} is a recording, which has no times; smpirun -replay {path} -trace makes a trace")
+    try:
+        return read_tables(path)
+    except PajeError as error:
+        raise UserError(f"{path} is not a whole Paje trace; {error}") from None
