@@ -74,6 +74,9 @@ static bool read_piece(TextLines* lines)
   stream->end = stream->block + left + count;
   if (lines->offset == 0 && count >= 3 && memcmp(stream->at, "\xef\xbb\xbf", 3) == 0)
     stream->at += 3;
+  for (uint8_t* end = stream->block; (end = memchr(end, '\r', (size_t)(stream->end - end))); end++)
+    if (end + 1 < stream->end && end[1] != '\n')
+      *end = '\n';
   lines->offset += (uint64_t)count;
   return count > 0;
 }

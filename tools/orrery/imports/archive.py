@@ -11,6 +11,7 @@ import _otf2
 
 from .. import UserError
 
+MOST_EVENTS = 30_000_000  # all are held in memory
 RECORDS = ("MpiSend", "MpiIsend", "MpiIsendComplete", "MpiRecv", "MpiIrecvRequest", "MpiIrecv", "MpiRequestCancelled",
            "MpiCollectiveBegin", "MpiCollectiveEnd", "NonBlockingCollectiveRequest", "NonBlockingCollectiveComplete")
 OPERATIONS = {getattr(_otf2, name).value: name.removeprefix("COLLECTIVE_OP_").capitalize()
@@ -109,6 +110,9 @@ class Archive:
         self.communicators = {number: of_group[group] for number, _, group, *_ in found["Comm"] if group in of_group}
         self.nanoseconds: float = 1e9 / found["ClockProperties"][0][0]
         self.event_counts = {number: count for number, _, _, count, _ in found["Location"]}
+        if (total := sum(self.event_counts.get(location, 0) for location in self.locations)) > MOST_EVENTS:
+            raise UserError(f"{path} has {total:,} events, and the limit is {MOST_EVENTS:,}; record the run with "
+                            "orrery record instead")
         self.is_eztrace = any(name.startswith("EZTrace") for name, _ in self.regions.values())
         self.creator = "EZTrace" if self.is_eztrace else _otf2.Reader_GetCreator(self.reader) or "an unknown tracer"
         if others := len(found["Location"]) - len(self.locations):

@@ -103,7 +103,7 @@ class Reader:
     def owners_of(self, containers: pd.Series) -> NDArray[np.int64]:
         """Rows of the rank and the thread; -1 for a container that is neither."""
         owners = [self.owners.get(self.container_names.get(text, text), (-1, -1)) for text in containers.cat.categories]
-        return np.take(np.array(owners, int).reshape(-1, 2), containers.cat.codes, axis=0)
+        return np.array(owners, int).reshape(-1, 2)[np.asarray(containers.cat.codes, np.int64)]
 
     def ranks_of(self, containers: pd.Series) -> pd.Series:
         owners = self.owners_of(containers)
@@ -139,7 +139,8 @@ class Reader:
     def ends_of(self, containers: pd.Series) -> NDArray[np.float64]:
         destroyed = self.paje.take("DestroyContainer", "Time", "Name")
         ends = dict(zip(translated(destroyed["Name"], self.container_names), destroyed["Time"]))
-        return np.take([float(ends.get(name, self.paje.end)) for name in containers.cat.categories], containers.cat.codes)
+        times = np.array([ends.get(name, self.paje.end) for name in containers.cat.categories], float)
+        return times[np.asarray(containers.cat.codes, np.int64)]
 
     def links(self) -> pd.DataFrame:
         """In the order in which they ended."""
