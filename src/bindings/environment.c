@@ -77,7 +77,7 @@ int environment_library_version(char* text, int* length)
 
 int environment_allocate(MPI_Aint size, const Info* info, void* result)
 {
-  void* memory = allocate_for_user(size, info);
+  void* memory = allocate_for_user(size, alignment_asked(info));
   if (UNLIKELY(heap_observer) && memory)
     heap_observer->allocated(memory, (size_t)size);
   memcpy(result, &memory, sizeof memory);

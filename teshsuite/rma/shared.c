@@ -34,6 +34,19 @@ static void check_layout(MPI_Comm node, int contiguous)
   MPI_Info_free(&info);
 }
 
+/* As in real libraries, though the heap has held other things. */
+static void check_zeros(MPI_Comm node, MPI_Aint size)
+{
+  for (int turn = 0; turn < 4; turn++) {
+    char* own;
+    MPI_Win win;
+    (turn % 2 ? MPI_Win_allocate : MPI_Win_allocate_shared)(size, 1, MPI_INFO_NULL, node, &own, &win);
+    for (MPI_Aint i = 0; i < size; i++)
+      CHECK(own[i]++ == 0);
+    MPI_Win_free(&win);
+  }
+}
+
 int main(int argc, char** argv)
 {
   int rank;
@@ -43,6 +56,8 @@ int main(int argc, char** argv)
   MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
   check_layout(node, 1);
   check_layout(node, 0);
+  check_zeros(node, 3000);
+  check_zeros(node, 1100001);
 
   MPI_Win win;
   char* own;

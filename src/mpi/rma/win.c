@@ -17,7 +17,7 @@
 
 /* What the ranks agree on when they make a window: that all succeeded, and a key for remote access. */
 enum { AGREEMENT_BYTES = 16 };
-enum { CACHE_LINE_BYTES = 64 };
+enum { PAGE_BYTES = 4096, CACHE_LINE_BYTES = 64 };
 
 static const Hint win_hints[] = {{"no_locks", "false"},
                                  {"accumulate_ordering", "rar,raw,war,waw"},
@@ -116,14 +116,15 @@ static size_t lay_out(const WinBody* body, int ranks, char* segment)
   return end;
 }
 
-static void* allocate_memory(MPI_Aint size, const Info* hints)
+/* Real libraries map new pages, and programs rely on their zeros: ADIOS2 never initialises the locks in its window. */
+static void* allocate_memory(MPI_Aint size, const Info* hints, size_t alignment)
 {
-  return allocate_for_user(buffers_are_absent ? 0 : size, hints);
+  return allocate_zeroed_for_user(buffers_are_absent ? 0 : size, MAX(alignment_asked(hints), alignment));
 }
 
 static void allocate_shared_segment(WinBody* body, int ranks)
 {
-  body->shared_segment = allocate_memory((MPI_Aint)lay_out(body, ranks, NULL), body->members[0]->hints);
+  body->shared_segment = allocate_memory((MPI_Aint)lay_out(body, ranks, NULL), body->members[0]->hints, PAGE_BYTES);
   lay_out(body, ranks, body->shared_segment);
   body->short_of_memory = !body->shared_segment;
 }
@@ -137,7 +138,7 @@ static void join_body(Win* win, int flavor, Comm* comm)
   }
   win->body = object_retain(meeting->result);
   win->body->members[comm->rank] = win;
-  if (flavor == MPI_WIN_FLAVOR_ALLOCATE && !(win->base = allocate_memory(win->size, win->hints)))
+  if (flavor == MPI_WIN_FLAVOR_ALLOCATE && !(win->base = allocate_memory(win->size, win->hints, 1)))
     win->body->short_of_memory = true;
   if (flavor == MPI_WIN_FLAVOR_SHARED && meeting_is_full(meeting))
     allocate_shared_segment(win->body, comm->group->size);

@@ -60,14 +60,20 @@ static void charge(int64_t nanoseconds)
   total_cost += nanoseconds;
 }
 
+/* A signal's handler must not find pages protected and no watcher. One may have ended the watch just before. */
 static void stop_watching(void)
 {
-  const PageWatcher* ending = watcher;
+  uint64_t all = UINT64_MAX, blocked;
   system_calls = SYSCALL_DISPATCH_FILTER_ALLOW;
+  real_system_call(SYS_rt_sigprocmask, (long[6]){SIG_BLOCK, (long)&all, (long)&blocked, sizeof all});
+  const PageWatcher* ending = watcher;
   watcher = NULL;
-  ending->ended();
-  sigaction(SIGSEGV, &before[0], NULL);
-  sigaction(SIGSYS, &before[1], NULL);
+  if (ending) {
+    ending->ended();
+    sigaction(SIGSEGV, &before[0], NULL);
+    sigaction(SIGSYS, &before[1], NULL);
+  }
+  real_system_call(SYS_rt_sigprocmask, (long[6]){SIG_SETMASK, (long)&blocked, 0, sizeof all});
 }
 
 void page_watch_end(void)

@@ -143,11 +143,13 @@ static bool spins_with_turn(int length)
 static COLD void warn_of_lost_work(greg_t instruction)
 {
   const char* line = source_line((char*)instruction + 1);
-  log_warning("rank %d waits%s%s in a loop without calls, so up to %s of its work before such a loop goes unmeasured; "
-              "%s in the loop would avoid that",
-              rank_current->id, line ? " at " : "", line ? line : "",
-              units_format(1e-9 * TICK_NANOSECONDS, UNIT_SECONDS).text,
-              rank_current->has_threads ? "sched_yield" : "MPI_Win_sync");
+  const char* place = line ? line : source_function((char*)instruction + 1);
+  log_warning(
+      "rank %d waits %s %s in a loop without calls, so up to %s of its work before such a loop goes unmeasured; "
+      "%s in the loop would avoid that",
+      rank_current->id, line ? "at" : "within", place ? place : source_object((char*)instruction + 1),
+      units_format(1e-9 * TICK_NANOSECONDS, UNIT_SECONDS).text,
+      rank_current->has_threads ? "sched_yield" : "MPI_Win_sync");
 }
 
 /* Stepping is slow, so the loop gets its next turn only when memory may have changed: when another rank has run code

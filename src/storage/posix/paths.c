@@ -198,6 +198,12 @@ static bool is_sanitizer(Opener opener)
   return is_in(opener, "libasan") || is_in(opener, "libubsan") || is_in(opener, "liblsan") || is_in(opener, "libtsan");
 }
 
+/* Ranks share these, and they read their configuration while they hold a lock. */
+static bool is_for_cryptography(Opener opener)
+{
+  return is_in(opener, "libcrypto") || is_in(opener, "libgnutls");
+}
+
 /* libc reads time zones, locales and translations while it holds a lock that all ranks share. It opens them by no name
  * that Orrery stands in for. */
 static bool is_for_libc(Opener opener, int flags)
@@ -255,7 +261,8 @@ long paths_open(FileCall* call)
   bool creates = flags & O_CREAT || (flags & O_TMPFILE) == O_TMPFILE;
   if (flags & O_PATH && strcmp(call->arguments[1] ? call_pointer(call, 1) : "", ".") == 0) /* Orrery's own, at chdir */
     return call_kernel(call);
-  if (call_caller() == CALLER_RANK && (is_sanitizer(opener) || is_for_libc(opener, flags)))
+  if (call_caller() == CALLER_RANK &&
+      (is_sanitizer(opener) || is_for_cryptography(opener) || is_for_libc(opener, flags)))
     return call_kernel(call);
   return call_on_paths(call, &(PathCallType){1, {1}, true, creates, FILE_OPEN, handle_open}, opener);
 }
