@@ -187,10 +187,13 @@ static Exchange* exchange_new(Comm* comm, Request** request)
   return exchange;
 }
 
-static Half half_of(void (*done)(Completion*, const Status*), const Buffer* data, int peer, int tag)
+/* A structure that is returned would be copied with wide loads, which have to wait for its narrow stores. */
+static void set_half(Half* half, void (*done)(Completion*, const Status*), const Buffer* data, int peer, int tag)
 {
-  object_retain(data->type);
-  return (Half){{.done = done}, *data, peer, tag};
+  half->completion = (Completion){.done = done};
+  half->data = (Buffer){data->base, data->count, data->size, object_retain(data->type), data->owner};
+  half->peer = peer;
+  half->tag = tag;
 }
 
 /* `outgoing` is the user's buffer, or NULL. */
@@ -214,7 +217,7 @@ static int made(Exchange* exchange, const Buffer* outgoing)
 int send_create(const Buffer* data, int destination, int tag, Comm* comm, SendMode mode, Request** request)
 {
   Exchange* exchange = exchange_new(comm, request);
-  exchange->send = half_of(sent, data, destination, tag);
+  set_half(&exchange->send, sent, data, destination, tag);
   exchange->mode = mode;
   return made(exchange, data);
 }
@@ -222,14 +225,14 @@ int send_create(const Buffer* data, int destination, int tag, Comm* comm, SendMo
 int receive_create(const Buffer* data, int source, int tag, Comm* comm, Request** request)
 {
   Exchange* exchange = exchange_new(comm, request);
-  exchange->receive = half_of(received, data, source, tag);
+  set_half(&exchange->receive, received, data, source, tag);
   return made(exchange, NULL);
 }
 
 int receive_matched_create(const Buffer* data, Message* message, Request** request)
 {
   Exchange* exchange = exchange_new(message->comm, request);
-  exchange->receive = half_of(received, data, MPI_PROC_NULL, MPI_ANY_TAG);
+  set_half(&exchange->receive, received, data, MPI_PROC_NULL, MPI_ANY_TAG);
   exchange->matched = message->send;
   message->send = NULL;
   return made(exchange, NULL);
@@ -245,7 +248,7 @@ int sendrecv_create(const Buffer* outgoing, int destination, int send_tag, const
     buffer_pack(outgoing, 0, outgoing->size, exchange->set_aside);
     processor_spend_packing(destination == MPI_PROC_NULL ? 0 : buffer_scattered_size(outgoing));
   }
-  exchange->send = half_of(sent, &data, destination, send_tag);
-  exchange->receive = half_of(received, incoming, source, receive_tag);
+  set_half(&exchange->send, sent, &data, destination, send_tag);
+  set_half(&exchange->receive, received, incoming, source, receive_tag);
   return made(exchange, outgoing);
 }
