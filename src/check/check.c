@@ -91,6 +91,7 @@ static void run_began(void)
   if (!enabled.flag)
     return;
   findings_prepare();
+  program_prepare();
   heap_follow();
   threads_follow();
   mpi_observer = &checker;

@@ -132,6 +132,7 @@ static void add_wrapping(void)
     add(text_format("-Wl,--wrap=%s", wrapped[i]));
   for (size_t i = 0; i < COUNT_OF(wrapped_guards); i++)
     add(text_format("-Wl,--wrap=%s", wrapped_guards[i]));
+  add("-lorrery_check");
 }
 
 static void add_compiling(void)

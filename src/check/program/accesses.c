@@ -7,10 +7,8 @@
 #include <assert.h>
 
 bool program_is_instrumented;
-Batch program_batches[BATCH_COUNT];
-uint32_t program_watched[WATCH_TABLE_SIZE];
-uint64_t program_stores, program_stored_at;
-uint32_t program_concurrent_ranks;
+ProgramState program_state;
+EXPORT extern ProgramState orrery_check_state_1 __attribute__((alias("program_state")));
 int program_batch_count;
 
 static_assert(BATCH_COUNT == 1 << 8, "program_batch_for keeps 8 bits of its hash");
@@ -25,7 +23,7 @@ void program_watch(uint64_t start, uint64_t end, int change)
 {
   uint64_t first = start / SHADOW_PAGE, pages = start < end ? (end - 1) / SHADOW_PAGE - first + 1 : 0;
   for (uint64_t i = 0; i < MIN(pages, WATCH_TABLE_SIZE); i++)
-    program_watched[(first + i) % WATCH_TABLE_SIZE] += change;
+    program_state.watched[(first + i) % WATCH_TABLE_SIZE] += change;
 }
 
 /* The standard lets a rank watch its window for an accumulate, if it calls MPI_Win_sync as it does. */
@@ -84,7 +82,7 @@ static void open_batch(Batch* batch, uint64_t page, bool writes, const char* cal
                    .strand = strand_current(),
                    .call = call,
                    .writes = writes};
-  batch->stores = program_stores;
+  batch->stores = program_state.stores;
   batch->repeats = site == spinning_site ? SPIN_REPEATS - TURNS_FOR_A_POLL : 0;
 }
 
@@ -141,9 +139,9 @@ static int marked_bytes(const Bitmap* bitmap)
 static COLD void note_repeats(Batch* batch)
 {
   enum { WORD = 8 };
-  bool has_stored = batch->stores != program_stores;
+  bool has_stored = batch->stores != program_state.stores;
   uint64_t start = batch->page, end = start + SHADOW_PAGE;
-  batch->stores = program_stores;
+  batch->stores = program_state.stores;
   batch->repeats = 0;
   bool spins =
       !has_stored && is_followed() && marked_bytes(&batch->bytes) <= WORD &&
@@ -153,7 +151,7 @@ static COLD void note_repeats(Batch* batch)
     give_way();
 }
 
-void program_access_elsewhere(uint64_t address, size_t size, bool writes, const void* site)
+static void access_elsewhere(uint64_t address, size_t size, bool writes, const void* site)
 {
   uint64_t page = address & -(uint64_t)SHADOW_PAGE;
   Batch* batch = program_batch_for(site, page);
@@ -171,16 +169,23 @@ void program_access_elsewhere(uint64_t address, size_t size, bool writes, const 
     note_repeats(batch);
 }
 
+void program_prepare(void)
+{
+  program_state.elsewhere = access_elsewhere;
+  program_state.running = &thread_running;
+}
+
 /* A loop spins if it finds the same value again and again. It may store it in a variable each time. */
 static bool is_spinning(Spin* spin, const volatile void* address, size_t size)
 {
   uint64_t found = 0;
   memcpy(&found, (const void*)address, size);
-  bool is_repeat = address == spin->address && found == spin->value && program_stores - spin->stores <= 1 &&
-                   (program_stores == spin->stores || program_stored_at == spin->stored_at || spin->repeats == 0);
-  uint64_t stored_at = program_stores == spin->stores ? spin->stored_at : program_stored_at;
+  bool is_repeat =
+      address == spin->address && found == spin->value && program_state.stores - spin->stores <= 1 &&
+      (program_state.stores == spin->stores || program_state.stored_at == spin->stored_at || spin->repeats == 0);
+  uint64_t stored_at = program_state.stores == spin->stores ? spin->stored_at : program_state.stored_at;
   uint64_t repeats = is_repeat ? spin->repeats + 1 : 0;
-  *spin = (Spin){address, found, repeats, program_stores, stored_at};
+  *spin = (Spin){address, found, repeats, program_state.stores, stored_at};
   return repeats >= ATOMIC_SPIN_REPEATS && repeats % TURNS_FOR_A_POLL == 0;
 }
 
@@ -195,7 +200,7 @@ void program_access_atomically(const volatile void* address, size_t size, bool r
   Spin* spin = rank->threads ? &checked_thread()->spin : &rank->spin;
   if ((home || rank->is_concurrent) && reads && is_spinning(spin, address, size)) {
     give_way();
-    spin->stores = program_stores;
+    spin->stores = program_state.stores;
   }
   leave_user_code();
   program_commit();

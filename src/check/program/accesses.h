@@ -12,6 +12,8 @@ enum { WATCH_TABLE_SIZE = 1 << 16, BATCH_COUNT = 256, SPIN_REPEATS = 1 << 21 };
 /* Some object that was compiled so has been loaded. */
 extern bool program_is_instrumented;
 
+/* Call before any page is watched. */
+void program_prepare(void);
 /* Accesses are looked at only in pages that are watched. `change` is 1, or -1 to undo that. */
 void program_watch(uint64_t start, uint64_t end, int change);
 
@@ -42,22 +44,34 @@ typedef struct Batch {
   Bitmap bytes;
 } Batch;
 
-extern Batch program_batches[BATCH_COUNT];
-extern uint32_t program_watched[WATCH_TABLE_SIZE]; /* by page number, modulo its size, for all ranks together */
-extern uint64_t program_stores, program_stored_at; /* how many there have been, and the latest */
+/* What the hooks of loads and stores use. Programs have their own copies of those (access_hooks.c), so a change of this
+ * or of Batch needs another exported name, and one under the old name that sends every access to `elsewhere`. */
+typedef struct ProgramState {
+  /* For an access to a watched page that does not continue its batch's run. */
+  void (*elsewhere)(uint64_t address, size_t size, bool writes, const void* site);
+  Thread* const* running;
+  uint32_t concurrent_ranks;          /* while there are any, every page is watched */
+  uint64_t stores, stored_at;         /* how many there have been, and the latest */
+  uint32_t watched[WATCH_TABLE_SIZE]; /* by page number, modulo its size, for all ranks together */
+  Batch batches[BATCH_COUNT];
+} ProgramState;
 
-extern uint32_t program_concurrent_ranks; /* while there are any, every page is watched */
+#ifdef LINKED_INTO_PROGRAM
+#define program_state orrery_check_state_1
+EXPORT
+#endif
+extern ProgramState program_state;
 
 static inline bool program_watches(uint64_t address)
 {
-  return program_watched[address / SHADOW_PAGE % WATCH_TABLE_SIZE] | program_concurrent_ranks;
+  return program_state.watched[address / SHADOW_PAGE % WATCH_TABLE_SIZE] | program_state.concurrent_ranks;
 }
 
 /* Neighbouring pages of one site never share a batch, so a run ends with its page. */
 static inline Batch* program_batch_for(const void* site, uint64_t address)
 {
-  return &program_batches[((uint32_t)(uintptr_t)site * 0x9e3779b1 + (uint32_t)(address / SHADOW_PAGE) * 0x3b000000) >>
-                          24];
+  return &program_state
+              .batches[((uint32_t)(uintptr_t)site * 0x9e3779b1 + (uint32_t)(address / SHADOW_PAGE) * 0x3b000000) >> 24];
 }
 
 /* `call` says what it is, such as "a load". */
@@ -66,25 +80,3 @@ void program_access_range(const void* address, size_t size, bool writes, const c
 void program_access_atomically(const volatile void* address, size_t size, bool reads, bool writes, const void* site);
 /* Orders the running rank's threads as a lock at that address would. */
 void program_synchronise(const void* object, bool acquires, bool releases);
-
-/* For an access to a watched page that does not continue its batch's run. */
-__attribute__((noinline)) void program_access_elsewhere(uint64_t address, size_t size, bool writes, const void* site);
-
-/* `size` is a power of two, up to 16. This runs for every load and store, so it must need no stack frame. A real
- * thread never matches a batch's `thread` by more than chance, and is left out where the batch would be opened. */
-static inline __attribute__((always_inline)) void program_access(const void* pointer, size_t size, bool writes,
-                                                                 const void* site)
-{
-  uint64_t address = (uintptr_t)pointer;
-  if (writes) {
-    program_stores++;
-    program_stored_at = address;
-  }
-  if (!program_watches(address))
-    return;
-  Batch* batch = program_batch_for(site, address);
-  if (LIKELY(batch->run_end == address && batch->site == site && batch->thread == thread_current()))
-    batch->run_end = address + size;
-  else
-    program_access_elsewhere(address, size, writes, site);
-}

@@ -15,24 +15,6 @@ EXPORT void __tsan_init(void)
   program_is_instrumented = true;
 }
 
-#define ACCESSES(size)                                                                                                 \
-  EXPORT void __tsan_read##size(const void* address)                                                                   \
-  {                                                                                                                    \
-    program_access(address, size, false, SITE);                                                                        \
-  }                                                                                                                    \
-  EXPORT void __tsan_write##size(const void* address)                                                                  \
-  {                                                                                                                    \
-    program_access(address, size, true, SITE);                                                                         \
-  }                                                                                                                    \
-  EXPORT void __tsan_unaligned_read##size(const void* address) __attribute__((alias("__tsan_read" #size)));            \
-  EXPORT void __tsan_unaligned_write##size(const void* address) __attribute__((alias("__tsan_write" #size)));
-
-ACCESSES(1)
-ACCESSES(2)
-ACCESSES(4)
-ACCESSES(8)
-ACCESSES(16)
-
 EXPORT void __tsan_read_range(const void* address, size_t size)
 {
   program_access_range(address, size, false, "a load", SITE);
@@ -40,7 +22,7 @@ EXPORT void __tsan_read_range(const void* address, size_t size)
 
 EXPORT void __tsan_write_range(const void* address, size_t size)
 {
-  program_stores++;
+  program_state.stores++;
   program_access_range(address, size, true, "a store", SITE);
 }
 
@@ -111,7 +93,7 @@ ATOMICS(64, uint64_t)
 
 static void note_copy(void* to, const void* from, size_t size, const char* call, const void* site)
 {
-  program_stores++;
+  program_state.stores++;
   program_access_range(from, size, false, call, site);
   program_access_range(to, size, true, call, site);
 }
@@ -130,7 +112,7 @@ EXPORT void* __wrap_memmove(void* to, const void* from, size_t size)
 
 EXPORT void* __wrap_memset(void* to, int byte, size_t size)
 {
-  program_stores++;
+  program_state.stores++;
   program_access_range(to, size, true, "memset", SITE);
   return memset(to, byte, size);
 }

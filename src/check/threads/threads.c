@@ -108,7 +108,7 @@ void threads_become_concurrent(void)
     return;
   program_commit();
   rank->is_concurrent = true;
-  program_concurrent_ranks++;
+  program_state.concurrent_ranks++;
 }
 
 void threads_become_serial(void)
@@ -118,7 +118,7 @@ void threads_become_serial(void)
     return;
   program_commit();
   rank->is_concurrent = false;
-  program_concurrent_ranks--;
+  program_state.concurrent_ranks--;
   memory_forget_outside_windows(rank, 0, UINT64_MAX);
 }
 
