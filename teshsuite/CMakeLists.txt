@@ -71,7 +71,7 @@ endif()
 # other toolchains know nothing of their runtime, which cannot start under ulimit -v, and stops at a bad buffer that the
 # checker is to find.
 set(patterns "(advice|pages|install|manual|sweep|calibration|validation|structure|released)/.*" "recording/(real|tool)-.*"
-             trace/report io/libraries "computation/(memory|noise)" tools/debuggers fortran/find-mpi failures/memory
+             "trace/(report|reader)" io/libraries "computation/(memory|noise)" tools/debuggers fortran/find-mpi failures/memory
              "launcher/(python|wrappers)" threads/runtimes "layers/(choice|facts|fortran|cxx-.*)"
              "checker/(buffers|toolchains)")
 list(JOIN patterns | patterns)
