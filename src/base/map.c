@@ -44,13 +44,13 @@ static void* remove_entry(Map* map, MapEntry* entry)
   return value;
 }
 
-void* map_get(const Map* map, uint64_t key, uint64_t subkey)
+NOINLINE void* map_get(const Map* map, uint64_t key, uint64_t subkey)
 {
   MapEntry* entry = find_entry(map, (MapKey){key, subkey});
   return entry ? entry->value : NULL;
 }
 
-void map_put(Map* map, uint64_t key, uint64_t subkey, void* value)
+NOINLINE void map_put(Map* map, uint64_t key, uint64_t subkey, void* value)
 {
   MapEntry* entry = pool_take(&entries);
   entry->key = (MapKey){key, subkey};
@@ -58,7 +58,7 @@ void map_put(Map* map, uint64_t key, uint64_t subkey, void* value)
   HASH_ADD(hh, map->entries, key, sizeof entry->key, entry);
 }
 
-void* map_remove(Map* map, uint64_t key, uint64_t subkey)
+NOINLINE void* map_remove(Map* map, uint64_t key, uint64_t subkey)
 {
   MapEntry* entry = find_entry(map, (MapKey){key, subkey});
   return entry ? remove_entry(map, entry) : NULL;

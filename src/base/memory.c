@@ -45,18 +45,18 @@ static size_t total_size(size_t count, size_t size)
   return MAX(total, 1);
 }
 
-void* memory_allocate(size_t size)
+NOINLINE void* memory_allocate(size_t size)
 {
   return checked(malloc(MAX(size, 1)), size);
 }
 
-void* memory_zeroed(size_t count, size_t size)
+NOINLINE void* memory_zeroed(size_t count, size_t size)
 {
   size_t total = total_size(count, size);
   return checked(calloc(1, total), total);
 }
 
-void* memory_resize(void* block, size_t count, size_t size)
+NOINLINE void* memory_resize(void* block, size_t count, size_t size)
 {
   size_t total = total_size(count, size);
   return checked(realloc(block, total), total);

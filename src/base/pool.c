@@ -7,7 +7,7 @@ enum { SMALLEST_BLOCK = 64, BLOCK_CLASSES = 41, LARGEST_BLOCK = SMALLEST_BLOCK <
 
 static Pool block_pools[BLOCK_CLASSES];
 
-void pool_refill(Pool* pool)
+COLD void pool_refill(Pool* pool)
 {
 #ifdef __SANITIZE_ADDRESS__
   pool->first_free = memory_zeroed(1, pool->item_size);

@@ -46,7 +46,7 @@ bool processor_has_overheads(const Rank* rank)
   return any_has_overheads && rank->endpoint->processor.has_overheads;
 }
 
-double processor_overhead(const Rank* rank, OverheadKind kind, int64_t size)
+NOINLINE double processor_overhead(const Rank* rank, OverheadKind kind, int64_t size)
 {
   const Piecewise* function = rank->endpoint->processor.overheads[kind];
   if (function->count == 0)
@@ -78,7 +78,7 @@ void processor_spend_packing(int64_t scattered_bytes)
     wait_sleep(seconds);
 }
 
-double processor_queue(Rank* rank, double seconds)
+NOINLINE double processor_queue(Rank* rank, double seconds)
 {
   Processor* processor = &rank->endpoint->processor;
   any_was_busy = true;
@@ -93,7 +93,7 @@ static void end_work(void* data)
   work.done(work.data);
 }
 
-void processor_after(Rank* rank, double seconds, SimCallback done, void* data)
+NOINLINE void processor_after(Rank* rank, double seconds, SimCallback done, void* data)
 {
   QueuedWork* work = pool_take(&queued_work);
   *work = (QueuedWork){&rank->endpoint->processor, done, data};

@@ -28,7 +28,7 @@ static void await_receiver(void* handshake)
   progress_step(((Handshake*)handshake)->message.to, await_sender, handshake);
 }
 
-void rendezvous_send(const WireMessage* message, SimCallback arrived, void* data)
+NOINLINE void rendezvous_send(const WireMessage* message, SimCallback arrived, void* data)
 {
   if (!progress_needs_calls(message->from) && !progress_needs_calls(message->to)) {
     wire_send_message(message, arrived, data);

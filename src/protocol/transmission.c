@@ -49,7 +49,7 @@ static void arrive_in_order(void* data)
   }
 }
 
-static void line_up(Transmission* transmission)
+static NOINLINE void line_up(Transmission* transmission)
 {
   if (UNLIKELY(map_count(&last_in_flight) == 0))
     map_put(&last_in_flight, 0, 0, NULL); /* an empty map would free its table after each message */

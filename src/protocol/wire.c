@@ -28,14 +28,14 @@ void wire_send(Rank* from, Rank* to, int64_t size, SimCallback arrived, void* da
   wire_send_message(&(WireMessage){from, to, .size = size}, arrived, data);
 }
 
-double wire_latency(const Rank* from, const Rank* to)
+NOINLINE double wire_latency(const Rank* from, const Rank* to)
 {
   if (UNLIKELY(from == to) && sim_lacks_loopback(from->host))
     return 0;
   return sim_latency(from->host, to->host, shared_level(from, to), ENVELOPE_BYTES);
 }
 
-double wire_envelope_arrival(const Rank* from, const Rank* to, double sent_at)
+NOINLINE double wire_envelope_arrival(const Rank* from, const Rank* to, double sent_at)
 {
   static Map latest_arrivals; /* by sender and receiver */
   double arrival = sent_at + wire_latency(from, to);

@@ -83,7 +83,7 @@ static inline void put_in_place(RankState* to)
   in_place = to;
 }
 
-void thread_resume(void* thread)
+FLATTENED void thread_resume(void* thread)
 {
   if (thread == thread_state)
     return;

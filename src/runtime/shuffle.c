@@ -36,7 +36,7 @@ double shuffle_delay(void)
   return shuffle_choose(4) == 0 ? 0 : longest_delay.real * exp2(-HALVINGS * share);
 }
 
-void shuffle_sleep(void)
+NOINLINE void shuffle_sleep(void)
 {
   double delay = shuffle_delay();
   if (delay > 0)

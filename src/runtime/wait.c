@@ -54,7 +54,7 @@ static inline bool block(WaitQueue* queue, WaitReason reason, double seconds, bo
   return woken;
 }
 
-void wait_on(WaitQueue* queue, WaitReason reason)
+FLATTENED void wait_on(WaitQueue* queue, WaitReason reason)
 {
   if (LIKELY(!rank_current->has_deferred))
     block(queue, reason, INFINITY, true);
@@ -103,7 +103,7 @@ void wait_wake_first(WaitQueue* queue)
   wait_wake(thread);
 }
 
-void rank_defer(Rank* rank, DeferredCall* call)
+NOINLINE void rank_defer(Rank* rank, DeferredCall* call)
 {
   list_append(&rank->deferred, &call->link);
   rank->has_deferred = true;

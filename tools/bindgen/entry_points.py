@@ -119,8 +119,9 @@ class EntryPoint:
         function = self.function
         body = self.bare_body() if "bare" in function.traits else self.framed_body()
         body.insert(0, f'__asm__(".weak {function.symbol}");')  # link-time optimisation would make the alias strong
+        flattened = "frequent" in function.traits and not function.large and function.form != "persistent"
         return "\n".join([
-            f"EXPORT {function.prototype('P')}", "{", *(f"  {line}" for line in body), "}",
+            f"EXPORT {'FLATTENED ' * flattened}{function.prototype('P')}", "{", *(f"  {line}" for line in body), "}",
             f'EXPORT {function.prototype()} __attribute__((weak, alias("P{function.symbol}")));', ""])
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from .model import Constants, Function, Kind, Parameter, Table, TableError
 
 FORMS = ("blocking", "nonblocking", "persistent")
-TRAITS = {"local", "anytime", "polls", "traced", "bare", "small", "legacy", "c_only"}
+TRAITS = {"local", "anytime", "polls", "traced", "bare", "small", "legacy", "c_only", "frequent"}
 ENTRY = re.compile(r"(?P<names>\S+)(?P<parameters>[^=]*)= (?P<delegate>\w+(\(.*\))?)( \[(?P<traits>[^]]*)\])?")
 PARAMETER = re.compile(r"(?P<name>\w+)(:(?P<kind>\w+))?(\((?P<references>\S*)\))?(\?(?P<guard>\w+))?(@(?P<form>\w+))?")
 

@@ -9,7 +9,7 @@
 /* Not on the stack, where they would take room in the calls of programs without a layer too. */
 static Pool calls = POOL_OF(Conversions);
 
-Conversions* layer_begin(void)
+NOINLINE Conversions* layer_begin(void)
 {
   Conversions* call = pool_take(&calls);
   conversions_begin(call);
@@ -28,7 +28,7 @@ int layer_end(Conversions* call, int error)
   return program_value_out(error, ENUM_ERROR);
 }
 
-int layer_leave(Conversions* call, Frame* frame)
+NOINLINE int layer_leave(Conversions* call, Frame* frame)
 {
   finish(call);
   return program_value_out(frame_leave(frame), ENUM_ERROR);
@@ -56,7 +56,7 @@ static void store_handles(const ConversionStep* step)
   }
 }
 
-void* layer_handles(Conversions* call, const void* handles, MPI_Count count, ObjectKind kind, Access access)
+NOINLINE void* layer_handles(Conversions* call, const void* handles, MPI_Count count, ObjectKind kind, Access access)
 {
   if (!handles || count <= 0)
     return (void*)handles;
@@ -99,7 +99,7 @@ static void store_statuses(const ConversionStep* step)
     layer_status_out((char*)step->argument + i * layer_abi->status.size, &natives[i], &natives[step->size]);
 }
 
-MPI_Status* layer_statuses(Conversions* call, const void* statuses, MPI_Count count, Access access)
+NOINLINE MPI_Status* layer_statuses(Conversions* call, const void* statuses, MPI_Count count, Access access)
 {
   if (!statuses || (intptr_t)statuses == LAYER_CONSTANT(MPI_STATUS_IGNORE) || count <= 0)
     return NULL;

@@ -123,7 +123,7 @@ static int convert(Enumeration enumeration, Side from, int value)
   }
 }
 
-int layer_value_in(int value, Enumeration enumeration)
+NOINLINE int layer_value_in(int value, Enumeration enumeration)
 {
   return convert(enumeration, FOREIGN, value);
 }
@@ -138,7 +138,7 @@ static void* untagged(intptr_t handle, intptr_t tag)
   return (uintptr_t)(handle ^ tag) < HANDLE_LIMIT ? (void*)(handle ^ tag) : NULL;
 }
 
-void* layer_handle_in(const void* handle, ObjectKind kind)
+NOINLINE void* layer_handle_in(const void* handle, ObjectKind kind)
 {
   intptr_t value = layer_handle_size(kind) == sizeof(int) ? handle_to_integer(handle) : (intptr_t)handle;
   void* own = untagged(value, layer_abi->handle_tag);

@@ -53,7 +53,7 @@ PackedData stage_room_for(Stage* stage, Buffer buffer)
   return buffer.type->dense ? packed_of_dense(&buffer) : stage_allocate(stage, buffer.size);
 }
 
-void stage_copy_buffer(const Stage* stage, const Buffer* to, const Buffer* from)
+NOINLINE void stage_copy_buffer(const Stage* stage, const Buffer* to, const Buffer* from)
 {
   Rank* rank = stage->collective->request.object.owner->rank;
   MPI_Count size = MIN(to->size, from->size);
@@ -120,7 +120,7 @@ static void finish(void* data)
 
 /* Runs stages until one has to wait. A message may complete inside the call that posts it; `pending` is one higher
  * while a stage runs, so that such a completion does not call this function again. */
-static void advance(void* data)
+static NOINLINE void advance(void* data)
 {
   Collective* collective = data;
   for (collective->pending = 1; collective->pending == 1;) {
@@ -153,7 +153,7 @@ static void settle_one(void* data)
     progress_step(collective->request.object.owner->rank, advance, collective);
 }
 
-static void message_done(Completion* completion, const Status* status)
+static FLATTENED void message_done(Completion* completion, const Status* status)
 {
   Collective* collective = CONTAINER_OF(completion, Collective, completion);
   collective->missing -= status->bytes;
@@ -183,12 +183,12 @@ static Subcontext team_subcontext(const Stage* stage)
   return comm->peers == comm->group ? SUBCONTEXT_COLLECTIVE : SUBCONTEXT_LOCAL;
 }
 
-void stage_send(Stage* stage, int member, PackedData data)
+FLATTENED void stage_send(Stage* stage, int member, PackedData data)
 {
   post(stage, message_send, team_subcontext(stage), team_comm_rank(&stage->team, member), stage_buffer(stage, data));
 }
 
-void stage_receive(Stage* stage, int member, PackedData data)
+FLATTENED void stage_receive(Stage* stage, int member, PackedData data)
 {
   post(stage, message_receive, team_subcontext(stage), team_comm_rank(&stage->team, member), stage_buffer(stage, data));
 }
@@ -223,7 +223,7 @@ static void combine_in_task(DeferredCall* call)
   settle_one(collective);
 }
 
-bool stage_combine(Stage* stage, PackedData result, PackedData operand, bool operand_is_later)
+FLATTENED bool stage_combine(Stage* stage, PackedData result, PackedData operand, bool operand_is_later)
 {
   Collective* collective = stage->collective;
   if (result.size == 0 || collective->phantom)

@@ -230,7 +230,7 @@ int object_get_name(const Object* object, ObjectKind kind, char* name, int* leng
   return MPI_SUCCESS;
 }
 
-void annotations_discard(Object* object)
+COLD void annotations_discard(Object* object)
 {
   Annotations* annotations = map_remove(&all_annotations, (uintptr_t)object, annotator(object));
   LIST_EACH_SAFE (Attribute, attribute, &annotations->attributes, link)

@@ -127,7 +127,7 @@ Comm* comm_fork(Comm* parent)
   return comm;
 }
 
-const char* comm_describe(const Comm* comm)
+COLD const char* comm_describe(const Comm* comm)
 {
   static char description[64];
   const char* name = object_name(&comm->object);

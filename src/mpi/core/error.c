@@ -140,7 +140,7 @@ int error_raise_for(Process* process, int error_class, const char* format, ...)
   return error_class;
 }
 
-void error_blame(Object* subject)
+COLD void error_blame(Object* subject)
 {
   ErrorState* state = state_of(process_current());
   object_retain(subject);

@@ -136,7 +136,7 @@ static void describe_environment(Info* info, const Rank* rank, int argc, char** 
   append(info, "host", sim_host_name(rank->host));
 }
 
-void info_describe_environment(const Process* process)
+COLD void info_describe_environment(const Process* process)
 {
   clear(&info_environment);
   describe_environment(&info_environment, process->rank, process->rank->job->argc, process->rank->job->argv);

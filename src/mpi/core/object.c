@@ -34,7 +34,7 @@ int object_kind_error(ObjectKind kind)
   return kinds[kind].error;
 }
 
-void object_destroy(Object* object)
+NOINLINE void object_destroy(Object* object)
 {
   assert(object->references == 0);
   if (object->handle)

@@ -18,7 +18,7 @@ Process* job_processes(Job* job)
   return processes;
 }
 
-Comm* process_self(Process* process)
+NOINLINE Comm* process_self(Process* process)
 {
   if (!process->self) {
     Group* group = group_strided(process->rank->id, 1, 1);

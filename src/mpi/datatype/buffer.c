@@ -86,12 +86,12 @@ static ALWAYS_INLINE void move_scattered(PackDirection direction, const Buffer* 
 }
 
 /* These two stay out of line, so that the dense cases need no frame. */
-static __attribute__((noinline)) void gather(const Buffer* from, MPI_Count position, MPI_Count size, char* packed)
+static NOINLINE void gather(const Buffer* from, MPI_Count position, MPI_Count size, char* packed)
 {
   move_scattered(PACK, from, position, size, packed);
 }
 
-static __attribute__((noinline)) void scatter(const Buffer* to, MPI_Count position, MPI_Count size, const char* packed)
+static NOINLINE void scatter(const Buffer* to, MPI_Count position, MPI_Count size, const char* packed)
 {
   move_scattered(UNPACK, to, position, size, (char*)packed);
 }
@@ -127,7 +127,7 @@ static void relay(const Buffer* to, const Buffer* from, MPI_Count size)
   }
 }
 
-void buffer_copy(const Buffer* to, const Buffer* from, MPI_Count size)
+NOINLINE void buffer_copy(const Buffer* to, const Buffer* from, MPI_Count size)
 {
   if (size == 0 || buffer_is_phantom(to) || buffer_is_phantom(from))
     return;

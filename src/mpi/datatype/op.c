@@ -116,7 +116,7 @@ static void reduce_predefined(const Op* op, const Buffer* source, MPI_Count size
   }
 }
 
-void op_accumulate(const Op* op, const void* packed, MPI_Count size, const Buffer* target)
+NOINLINE void op_accumulate(const Op* op, const void* packed, MPI_Count size, const Buffer* target)
 {
   Datatype* type = target->type;
   if (op == op_no_op || size == 0 || buffers_are_absent)
@@ -144,7 +144,7 @@ static Buffer lay_out(Datatype* type, const void* packed, MPI_Count size, char**
   return buffer;
 }
 
-static void combine_by_user(const Op* op, Datatype* type, const void* in, void* inout, MPI_Count size)
+static NOINLINE void combine_by_user(const Op* op, Datatype* type, const void* in, void* inout, MPI_Count size)
 {
   if (type->dense) {
     op->invoke(op, address_add(in, -type->true_lower_bound), address_add(inout, -type->true_lower_bound),

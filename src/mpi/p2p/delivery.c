@@ -79,7 +79,7 @@ static void finish_send(void* transmission)
     waiting->done(waiting, &STATUS_EMPTY);
 }
 
-static void deliver(Transmission* transmission)
+static FLATTENED void deliver(Transmission* transmission)
 {
   PostedSend* send = CONTAINER_OF(transmission, PostedSend, transmission);
   PostedReceive* receive = send->receive;

@@ -53,7 +53,7 @@ static void sent(Completion* completion, UNUSED const Status* status)
   half_done(exchange);
 }
 
-static void received(Completion* completion, const Status* status)
+static FLATTENED void received(Completion* completion, const Status* status)
 {
   Exchange* exchange = CONTAINER_OF(completion, Exchange, receive.completion);
   exchange->request.status = *status;
@@ -97,7 +97,7 @@ static void start_receive(Exchange* exchange)
     posted_receive_post(&exchange->posted, &from, &half->data, &half->completion);
 }
 
-static int start(Request* request)
+static FLATTENED int start(Request* request)
 {
   Exchange* exchange = (Exchange*)request;
   exchange->pending = 1;

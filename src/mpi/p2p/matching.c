@@ -86,7 +86,7 @@ static void envelope_arrived(void* data)
   match(send, receive, sim_now - MAX(transmission->sent_at, receive->posted_at));
 }
 
-static void await_envelope(Mailbox* mailbox, PostedSend* send, double arrival)
+static NOINLINE void await_envelope(Mailbox* mailbox, PostedSend* send, double arrival)
 {
   send->place = SEND_ON_ITS_WAY;
   mailbox->by_arrival++;
@@ -114,7 +114,7 @@ static int compare_arrivals(const void* left, const void* right)
 
 /* Puts the messages in the order of their arrival, and sends those that are yet to arrive on their way. Only the ones
  * queued since the last time need it: all others had arrived before those were sent. */
-static void sort_by_arrival(Mailbox* mailbox)
+static NOINLINE void sort_by_arrival(Mailbox* mailbox)
 {
   static VECTOR(Arrival) arrivals;
   Link* first = NULL;

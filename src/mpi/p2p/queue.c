@@ -76,21 +76,23 @@ static const IndexRecord* oldest_filed(const QueueIndex* index, uint64_t context
   return bucket ? (const IndexRecord*)(bucket->first - filed_as) : NULL;
 }
 
+static NOINLINE void add_to_index(QueueIndex* index, QueueEntry* entry)
+{
+  for (int pattern = 0; pattern < PATTERN_COUNT; pattern++)
+    if (index->patterns & 1U << pattern)
+      file_entry(index, entry, pattern);
+}
+
 void queue_append(Queue* queue, QueueEntry* entry)
 {
   entry->record = NULL;
   list_append(&queue->entries, &entry->link);
-  for (int pattern = 0; queue->index && pattern < PATTERN_COUNT; pattern++)
-    if (queue->index->patterns & 1U << pattern)
-      file_entry(queue->index, entry, pattern);
+  if (UNLIKELY(queue->index))
+    add_to_index(queue->index, entry);
 }
 
-void queue_remove(Queue* queue, QueueEntry* entry)
+static NOINLINE void remove_from_index(Queue* queue, QueueEntry* entry)
 {
-  assert(!queue->index == !entry->record);
-  list_remove(&queue->entries, &entry->link);
-  if (LIKELY(!queue->index))
-    return;
   for (int pattern = 0; pattern < PATTERN_COUNT; pattern++)
     if (queue->index->patterns & 1U << pattern)
       unfile_entry(queue->index, entry, pattern);
@@ -101,7 +103,15 @@ void queue_remove(Queue* queue, QueueEntry* entry)
   }
 }
 
-static QueueEntry* look_up_receive(Queue* receives, const Envelope* message)
+void queue_remove(Queue* queue, QueueEntry* entry)
+{
+  assert(!queue->index == !entry->record);
+  list_remove(&queue->entries, &entry->link);
+  if (UNLIKELY(queue->index))
+    remove_from_index(queue, entry);
+}
+
+static NOINLINE QueueEntry* look_up_receive(Queue* receives, const Envelope* message)
 {
   require_index(receives, EXACT);
   const IndexRecord* oldest = NULL;
@@ -113,7 +123,7 @@ static QueueEntry* look_up_receive(Queue* receives, const Envelope* message)
   return oldest ? oldest->entry : NULL;
 }
 
-static QueueEntry* look_up_message(Queue* messages, const Envelope* receive)
+static NOINLINE QueueEntry* look_up_message(Queue* messages, const Envelope* receive)
 {
   int pattern = (receive->source == MPI_ANY_SOURCE ? WILD_SOURCE : 0) | (receive->tag == MPI_ANY_TAG ? WILD_TAG : 0);
   require_index(messages, pattern);

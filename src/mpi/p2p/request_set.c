@@ -59,7 +59,7 @@ void request_set_join(RequestSet* set, int place, Request* request)
   count_state(set, place, request->state, +1);
 }
 
-void request_set_leave(Request* request)
+NOINLINE void request_set_leave(Request* request)
 {
   RequestSet* set = request->set;
   int place = request->place_in_set;
@@ -72,7 +72,7 @@ void request_set_leave(Request* request)
   free_if_unused(set);
 }
 
-void request_set_note(const Request* request, RequestState state)
+NOINLINE void request_set_note(const Request* request, RequestState state)
 {
   RequestSet* set = request->set;
   count_state(set, request->place_in_set, request->state, -1);

@@ -132,7 +132,7 @@ static SendBuffer* buffer_for(const Comm* comm)
   return session && session->send_buffer ? session->send_buffer : comm->object.owner->send_buffer;
 }
 
-int send_buffered(const Address* to, const Buffer* data)
+NOINLINE int send_buffered(const Address* to, const Buffer* data)
 {
   SendBuffer* buffer = buffer_for(to->comm);
   if (!buffer)

@@ -81,7 +81,7 @@ static bool is_enough(RequestCounts counts, bool for_all)
   return counts.active == 0 || (!for_all && counts.complete > 0);
 }
 
-static bool finish_copies(Requests requests)
+static NOINLINE bool finish_copies(Requests requests)
 {
   bool has_copied = false;
   for (int i = 0; i < requests.count && !requests.set; i++) {

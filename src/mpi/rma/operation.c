@@ -91,7 +91,7 @@ static void travel(RmaOperation* operation, const Win* from, const Win* to, MPI_
   wire_send(win_rank(from), win_rank(to), size, arrived, operation);
 }
 
-static void reply_arrived(void* data)
+static FLATTENED void reply_arrived(void* data)
 {
   RmaOperation* operation = data;
   Rank* origin = win_rank(operation->target->origin);
@@ -143,7 +143,7 @@ static void write_memory(const RmaOperation* operation)
   rank_notify(operation->target->win->object.owner->rank);
 }
 
-static void take_effect(void* data)
+static FLATTENED void take_effect(void* data)
 {
   RmaOperation* operation = data;
   const Win *origin = operation->target->origin, *target = operation->target->win;

@@ -86,7 +86,7 @@ static bool is_attached(const Win* win, AddressRange range)
 }
 
 /* A datatype may pick its pieces from regions that lie far apart. */
-static bool runs_are_attached(const Win* win, const Buffer* memory)
+static NOINLINE bool runs_are_attached(const Win* win, const Buffer* memory)
 {
   Cursor cursor = cursor_at(memory->type, GRAIN_BYTES, 0, memory->size);
   for (Run run; cursor_next(&cursor, &run);) {

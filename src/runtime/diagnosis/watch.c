@@ -73,7 +73,7 @@ static void report_progress(void)
   next_report = coarse_seconds() + silence;
 }
 
-void watch_take_turn(void)
+COLD void watch_take_turn(void)
 {
   if (stop_signal)
     stop(stop_signal);

@@ -77,7 +77,7 @@ static bool has_pending(const FILE* stream)
   return stream->_IO_write_ptr != stream->_IO_write_base;
 }
 
-static void take_streams(RankState* rank)
+static NOINLINE void take_streams(RankState* rank)
 {
   Streams* streams = streams_of(rank);
   if (streams->input) {
@@ -96,7 +96,7 @@ static void take_streams(RankState* rank)
   }
 }
 
-static void give_outputs(Streams* streams)
+static NOINLINE void give_outputs(Streams* streams)
 {
   for (int i = 0; i < 2; i++) {
     Output* output = &streams->outputs[i];

@@ -132,7 +132,7 @@ Page* segment_swap_page(Segment* segment, size_t index, int rank_count)
   return page;
 }
 
-void page_make_copy(Page* page, int rank_id)
+COLD void page_make_copy(Page* page, int rank_id)
 {
   if (!page->copies[rank_id])
     copy_unchecked(page->copies[rank_id] = place_of_copy(page, rank_id), page->common, page->size);
@@ -263,7 +263,7 @@ void segment_start_remapping(Segment* segment, int rank_in_place, int rank_count
   segment->is_remapped = true;
 }
 
-void segment_remap(Segment* segment, int from, int to)
+NOINLINE void segment_remap(Segment* segment, int from, int to)
 {
   size_t size = mapped_size(segment);
   move_pages(area_of(segment, from), segment->first_page, size);

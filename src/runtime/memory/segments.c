@@ -33,6 +33,8 @@ static VECTOR(Page*) swapped;
 static size_t common_bytes;
 static int rank_capacity;
 static int rank_in_place;
+/* Between two segments: where the last buffer outside them lay. */
+static uintptr_t gap_start, gap_end;
 
 static uint64_t switches;
 static uint64_t next_review;
@@ -97,7 +99,7 @@ static void swap_all_pages(Segment* segment)
     swap_page(segment, i);
 }
 
-static void swap_written_pages(void)
+static NOINLINE void swap_written_pages(void)
 {
   size_t page_size = getpagesize();
   scans++;
@@ -184,6 +186,7 @@ size_t segments_size(void)
 void segments_add(const SegmentImage* image, bool owns_pages)
 {
   total_size += image->size;
+  gap_start = gap_end = 0;
   Segment* segment = segment_new(image, owns_pages, rank_capacity);
   VECTOR_PUSH(&segments, segment);
   Segment** place = &segments.items[segments.count - 1];
@@ -233,8 +236,7 @@ void segments_each(void (*visit)(char* start, size_t size, void* context), void*
       visit((*segment)->swapped_start, (*segment)->swapped_end - (*segment)->swapped_start, context);
 }
 
-/* The last segment that starts before `end`, or NULL. */
-static Segment* segment_before(uintptr_t end)
+static size_t count_starting_before(uintptr_t end)
 {
   size_t low = 0;
   for (size_t high = segments.count; low < high;) {
@@ -244,12 +246,13 @@ static Segment* segment_before(uintptr_t end)
     else
       high = middle;
   }
-  return low ? segments.items[low - 1] : NULL;
+  return low;
 }
 
 bool segments_hold(const void* address)
 {
-  const Segment* segment = segment_before((uintptr_t)address + 1);
+  size_t count = count_starting_before((uintptr_t)address + 1);
+  const Segment* segment = count ? segments.items[count - 1] : NULL;
   return segment && (uintptr_t)address - (uintptr_t)segment->image.home < segment->image.size;
 }
 
@@ -264,18 +267,25 @@ static void make_copies(Segment* segment, int rank_id, uintptr_t first, uintptr_
   }
 }
 
-bool rank_span_shift(const Rank* owner, const void* start, size_t size, ptrdiff_t* shift)
+static bool stays_in_place(const Rank* owner, const void* start, size_t size)
 {
-  uintptr_t first = (uintptr_t)start;
-  uintptr_t end = first + MAX(size, 1);
+  return ((uintptr_t)start >= gap_start && (uintptr_t)start + size < gap_end) || owner->id == rank_in_place;
+}
+
+NOINLINE bool rank_span_shift(const Rank* owner, const void* start, size_t size, ptrdiff_t* shift)
+{
   *shift = 0;
-  Segment* segment = owner->id == rank_in_place ? NULL : segment_before(end);
-  if (!segment)
+  if (stays_in_place(owner, start, size))
     return true;
-  uintptr_t home = (uintptr_t)segment->image.home;
-  uintptr_t home_end = home + segment->image.size;
-  if (first >= home_end)
+  uintptr_t first = (uintptr_t)start, end = first + MAX(size, 1);
+  size_t count = count_starting_before(end);
+  Segment* segment = count ? segments.items[count - 1] : NULL;
+  uintptr_t home = segment ? (uintptr_t)segment->image.home : 0, home_end = segment ? home + segment->image.size : 0;
+  if (first >= home_end) {
+    gap_start = home_end;
+    gap_end = count < segments.count ? (uintptr_t)segments.items[count]->image.home : UINTPTR_MAX;
     return true;
+  }
   if (first < home)
     return false;
   make_copies(segment, owner->id, first, MIN(end, home_end));
@@ -284,10 +294,15 @@ bool rank_span_shift(const Rank* owner, const void* start, size_t size, ptrdiff_
 }
 
 /* A run that overruns its segment is the program's error, and goes to the owner's copy like any other. */
-void* rank_address(const Rank* owner, const void* address, size_t size)
+static NOINLINE void* shifted_address(const Rank* owner, const void* address, size_t size)
 {
   ptrdiff_t shift;
   if (!rank_span_shift(owner, address, size, &shift) && !shift)
     rank_span_shift(owner, address, 1, &shift);
   return (void*)((uintptr_t)address + shift);
+}
+
+void* rank_address(const Rank* owner, const void* address, size_t size)
+{
+  return LIKELY(stays_in_place(owner, address, size)) ? (void*)address : shifted_address(owner, address, size);
 }

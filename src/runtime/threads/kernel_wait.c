@@ -212,7 +212,7 @@ static void wake_if_waiting(Waiter* waiter)
     thread_wake(waiter->thread);
 }
 
-void kernel_waits_note_stretch(double owed)
+NOINLINE void kernel_waits_note_stretch(double owed)
 {
   if (thread_state->rank->threads)
     LIST_EACH (Waiter, waiter, &thread_state->rank->threads->kernel_waiters, in_rank) {

@@ -92,7 +92,7 @@ static BenchAccount* account(void)
   return &thread_state->bench;
 }
 
-static void end_stretch(BenchAccount* bench, int64_t now, double most)
+static NOINLINE void end_stretch(BenchAccount* bench, int64_t now, double most)
 {
   bool was_cold = bench->stretches.is_first;
   Stretch stretch = stretch_end(&bench->stretches, now, most);
@@ -212,7 +212,7 @@ static void compute(Rank* rank, double seconds, double bytes)
   sim_compute(rank->host, own_cores, domain, seconds * sim_host_speed(rank->host), bytes);
 }
 
-static inline void settle_work(BenchAccount* bench)
+static NOINLINE void settle_work(BenchAccount* bench)
 {
   Rank* rank = rank_current;
   double owed = bench->owed, bytes = bench->owed_bytes;
@@ -285,7 +285,7 @@ void bench_settle_work(void)
   BenchAccount* bench = account();
   if (UNLIKELY(bench->last_step))
     take_steps(bench);
-  else
+  else if (bench->owed > 0)
     settle_work(bench);
 }
 

@@ -9,7 +9,7 @@ typedef double Pair __attribute__((vector_size(16)));
 
 /* Independent multiplications and additions of pairs of doubles, which is what compilers make of a loop unless they are
  * told the processor. The quickest of many short runs is the one that nothing disturbed. */
-static __attribute__((noinline)) double core_speed_measure(int64_t (*nanoseconds)(void))
+static NOINLINE double core_speed_measure(int64_t (*nanoseconds)(void))
 {
   enum { CHAINS = 12, TURNS = 2000, RUNS = 400, FLOPS = 4 * CHAINS * TURNS };
   static volatile double factor = 0.5, result;

@@ -130,7 +130,7 @@ static bool pause_for_poll(void)
   return false;
 }
 
-bool bench_poll(void)
+NOINLINE bool bench_poll(void)
 {
   double began = sim_now;
   bool was_woken = pause_for_poll();

@@ -76,7 +76,7 @@ static int64_t take_checkpoint(int64_t wall)
   return lost > CLOCKS_APART ? lost : 0;
 }
 
-void stopwatch_start(void)
+NOINLINE void stopwatch_start(void)
 {
   discounted = 0;
   interrupt_mark_renew();

@@ -49,7 +49,7 @@ static bool may_watch(void)
   return 1e-9 * (double)page_watch_cost() < watching_share * measured_seconds + allowance;
 }
 
-void stretch_begin(StretchState* state, const void* return_address)
+NOINLINE void stretch_begin(StretchState* state, const void* return_address)
 {
   const char* stack = __builtin_frame_address(0);
   const char* stack_top = thread_state->first_frame;

@@ -35,9 +35,15 @@ typedef struct Agenda {
 AgendaBatch* agenda_batch_for(Agenda* agenda, double key);
 void agenda_drop_batch(AgendaBatch* batch);
 
+/* The batch that the next entry with that key joins. If it is empty, that entry must be added at once. */
+static inline AgendaBatch* agenda_batch(Agenda* agenda, double key)
+{
+  return agenda->latest && agenda->latest->key == key ? agenda->latest : agenda_batch_for(agenda, key);
+}
+
 static inline void agenda_add(Agenda* agenda, AgendaEntry* entry, double key)
 {
-  entry->batch = agenda->latest && agenda->latest->key == key ? agenda->latest : agenda_batch_for(agenda, key);
+  entry->batch = agenda_batch(agenda, key);
   list_append(&entry->batch->entries, &entry->link);
 }
 

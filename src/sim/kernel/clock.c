@@ -3,7 +3,7 @@
 #include "base/pool.h"
 #include "sim/kernel/agenda.h"
 #include "sim/kernel/events.h"
-#include "sim/network/flow.h"
+#include "sim/network/flow_engine.h"
 #include "sim/network/model.h"
 #include "sim/simgrid/delegate.h"
 
@@ -22,7 +22,7 @@ static double horizon = INFINITY;
 static void (*reach_horizon)(void);
 static Pool timer_pool = POOL_OF(SimTimer);
 
-SimTimer* sim_at(double date, SimCallback fire, void* data)
+NOINLINE SimTimer* sim_at(double date, SimCallback fire, void* data)
 {
   assert(date >= sim_now);
   SimTimer* timer = pool_take(&timer_pool);
@@ -61,12 +61,12 @@ static void fire_timers(void)
 
 bool events_fire_next(void)
 {
-  double date = agenda_first_key(&timers);
-  assert(date >= sim_now);
-  if (date > sim_now) {
-    double flow_date = flow_next_date();
-    date = MIN(date, flow_date);
-    if (UNLIKELY(delegate_is_busy()))
+  assert(agenda_first_key(&timers) >= sim_now);
+  for (bool has_fired = false; !has_fired && agenda_first_key(&timers) > sim_now;) {
+    double date = flow_engine_next_date();
+    date = MIN(date, agenda_first_key(&timers));
+    bool delegates = delegate_is_busy();
+    if (UNLIKELY(delegates))
       date = delegate_advance(date);
     if (date == INFINITY)
       return false;
@@ -74,8 +74,9 @@ bool events_fire_next(void)
     sim_now = MIN(date, horizon);
     if (UNLIKELY(date > horizon))
       reach_horizon();
-    delegate_fire();
-    flow_fire();
+    if (UNLIKELY(delegates))
+      delegate_fire();
+    has_fired = flow_engine_fire() || delegates;
   }
   fire_timers();
   return true;
@@ -84,8 +85,8 @@ bool events_fire_next(void)
 bool events_skip_to(double date)
 {
   assert(date >= sim_now);
-  if (agenda_first_key(&timers) <= date || delegate_is_busy() || flow_next_date() <= date + network_model.precision ||
-      date > horizon)
+  if (agenda_first_key(&timers) <= date || delegate_is_busy() ||
+      flow_engine_next_date() <= date + network_model.precision || date > horizon)
     return false;
   sim_now = date;
   return true;

@@ -94,7 +94,7 @@ static void yield(TaskState state)
   thread_pointer_set(task->thread_pointer);
 }
 
-static NORETURN void run_loop(void)
+static FLATTENED NORETURN void run_loop(void)
 {
   for (;;) {
     Context* next = take_next();
@@ -221,7 +221,7 @@ void sim_task_wake_soon(SimTask* task)
     last_ready = task;
 }
 
-void sim_task_sleep(double seconds)
+NOINLINE void sim_task_sleep(double seconds)
 {
   if (task_skip(seconds))
     return;
@@ -237,7 +237,7 @@ static void end_nap(void* data)
   sim_task_wake(task);
 }
 
-bool sim_task_nap(double seconds)
+NOINLINE bool sim_task_nap(double seconds)
 {
   SimTask* task = running;
   if (task_skip(seconds))

@@ -41,9 +41,19 @@ static VECTOR(Crowd*) noted;
 static VECTOR(Bundle*) broken;
 static VECTOR(Flow*) joining;
 
+double bundle_level(const Bundle* bundle)
+{
+  return bundle->level;
+}
+
+static double progress_at(const Bundle* bundle, double date)
+{
+  return bundle->progress + bundle->level * (date - bundle->updated);
+}
+
 double bundle_progress(const Bundle* bundle)
 {
-  return bundle->progress + bundle->level * (sim_now - bundle->updated);
+  return progress_at(bundle, sim_now);
 }
 
 static void schedule(Bundle* bundle)
@@ -53,7 +63,7 @@ static void schedule(Bundle* bundle)
   agenda_add(&bundle_events, &bundle->event, sim_now + MAX(left, 0) / bundle->level);
 }
 
-void bundle_schedule(Bundle* bundle, Flow* flow, double progress)
+NOINLINE void bundle_schedule(Bundle* bundle, Flow* flow, double progress)
 {
   bool is_first = progress < agenda_first_key(&bundle->arrivals);
   agenda_add(&bundle->arrivals, &flow->event, progress);
@@ -97,12 +107,12 @@ static Flow* flow_of(AgendaEntry* event)
   return CONTAINER_OF(event, Flow, event);
 }
 
-void bundles_fire(double date)
+NOINLINE void bundles_fire(double date)
 {
   for (AgendaEntry* event; (event = agenda_pop(&bundle_events, date));) {
     Bundle* bundle = CONTAINER_OF(event, Bundle, event);
-    double reached = bundle->progress + bundle->level * (date - bundle->updated);
-    reached = MAX(reached, agenda_first_key(&bundle->arrivals)); /* its date may have been rounded down */
+    /* Its date may have been rounded down. */
+    double reached = MAX(progress_at(bundle, date), agenda_first_key(&bundle->arrivals));
     while ((event = agenda_pop(&bundle->arrivals, reached)))
       flow_arrive(flow_of(event));
     if (bundle->member_count > 0)
@@ -245,7 +255,7 @@ static void note_crowd(Channel* channel)
   crowd->is_noted = true;
 }
 
-void bundles_note(Demand* demand)
+NOINLINE void bundles_note(Demand* demand)
 {
   Channel* channel = demand->bottleneck;
   if (demand->is_bundle)
@@ -277,7 +287,7 @@ static bool join(Flow* flow)
 
 /* A demand cannot be removed between its addition and the next solution, so no flow is moved twice: members have no
  * bottleneck, and nothing else is done when bundles are dissolved. */
-bool bundles_revise(void)
+NOINLINE bool bundles_revise(void)
 {
   VECTOR_EACH (Crowd*, crowd, &noted) {
     (*crowd)->is_noted = false;

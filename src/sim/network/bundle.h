@@ -6,10 +6,11 @@
  * changes no rate while none of those is full, and the bundle is dissolved as soon as one is. */
 #pragma once
 
-#include "sim/network/flow_state.h"
+#include "sim/network/flow.h"
 
 typedef struct Bundle Bundle;
 
+double bundle_level(const Bundle* bundle);
 double bundle_progress(const Bundle* bundle);
 /* Enters a member's first arrival, at that progress. */
 void bundle_schedule(Bundle* bundle, Flow* flow, double progress);

@@ -2,7 +2,6 @@
 
 #include "base/pool.h"
 #include "sim/network/bundle.h"
-#include "sim/network/model.h"
 
 #include <assert.h>
 
@@ -11,19 +10,9 @@ typedef struct QueuedTransfer {
   Transfer transfer;
 } QueuedTransfer;
 
-/* A transfer that has been asked for. The last few wait, within their instant, while their routes come from memory. */
-typedef struct Departure {
-  SimHost* from;
-  SimHost* to;
-  double bytes;
-  double head_start;
-  Transfer transfer;
-} Departure;
-
-static Departure departures[4];
-static size_t announced, departed;
 static Agenda events;
 static Pool flows = POOL_OF(Flow), queued_transfers = POOL_OF(QueuedTransfer), queues = POOL_OF(TransferQueue);
+static size_t flow_count;
 static bool unsolved;
 static bool bundles_are_noted;
 
@@ -73,7 +62,7 @@ static void count_queued(Flow* flow, int change)
     bundle_reweigh(flow->queue->bundle, change * flow->route->weight);
 }
 
-static void join(Flow* flow, Transfer transfer, double volume)
+static NOINLINE void join(Flow* flow, Transfer transfer, double volume)
 {
   catch_up(flow);
   need_queue(flow);
@@ -94,46 +83,31 @@ static void join(Flow* flow, Transfer transfer, double volume)
   count_queued(flow, +1);
 }
 
-static void start_draining(Flow* flow)
+void flow_add(RoutedTransfer transfer)
 {
-  Route* route = flow->route;
+  Route* route = transfer.route;
   unsolved = true;
   if (route->draining) {
-    join(route->draining, flow->first, flow->volume);
-    pool_give(&flows, flow);
+    join(route->draining, transfer.transfer, transfer.volume);
     return;
   }
-  route->draining = flow;
-  flow->demand = (Demand){route->weight, route->ceiling, route->hops, route->hop_count, .level = 0};
+  Flow* flow = route->draining = pool_take(&flows);
+  *flow = (Flow){.volume = transfer.volume,
+                 .first = transfer.transfer,
+                 .route = route,
+                 .demand = {route->weight, route->ceiling, route->hops, route->hop_count}};
+  flow_count++;
   fairness_add(&flow->demand);
 }
 
-static void depart(const Departure* departure)
+bool flows_exist(void)
 {
-  RouteSlot* slot = route_find(departure->from, departure->to);
-  Factors factors = model_factors(departure->bytes);
-  double latency = MAX(slot->latency * factors.latency - departure->head_start, 0);
-  Flow* flow = pool_take(&flows);
-  flow->event.batch = NULL;
-  flow->rate = flow->updated = 0;
-  flow->volume = departure->bytes / factors.bandwidth;
-  flow->first = departure->transfer;
-  flow->queue = NULL;
-  flow->route = slot->route;
-  slot->needed_until = MAX(slot->needed_until, sim_now + latency);
-  if (latency > 0)
-    agenda_add(&events, &flow->event, sim_now + latency);
-  else
-    start_draining(flow);
+  return flow_count > 0;
 }
 
-void flow_start(const SimTransfer* transfer, SimCallback arrived, void* data)
+double flow_rate(const Flow* flow)
 {
-  route_prefetch(transfer->from, transfer->to);
-  if (announced - departed == COUNT_OF(departures))
-    depart(&departures[departed++ % COUNT_OF(departures)]);
-  departures[announced++ % COUNT_OF(departures)] =
-      (Departure){transfer->from, transfer->to, transfer->bytes, transfer->head_start, {arrived, data}};
+  return flow_bundle(flow) ? flow->rate * bundle_level(flow_bundle(flow)) : flow->rate;
 }
 
 static void reschedule(Demand* demand)
@@ -153,10 +127,10 @@ static void reschedule(Demand* demand)
   schedule_arrival(flow);
 }
 
-double flow_next_date(void)
+FLATTENED double flows_next_date(void)
 {
-  while (departed != announced)
-    depart(&departures[departed++ % COUNT_OF(departures)]);
+  if (flow_count == 0)
+    return INFINITY;
   while (unsolved) {
     fairness_solve(reschedule);
     unsolved = UNLIKELY(bundles_are_noted) && bundles_revise();
@@ -166,7 +140,7 @@ double flow_next_date(void)
 }
 
 /* What is left of the first, which may arrive up to the precision early, still delays the next. */
-static void promote_next(Flow* flow)
+static NOINLINE void promote_next(Flow* flow)
 {
   TransferQueue* queue = flow->queue;
   double end = agenda_first_key(&queue->transfers);
@@ -190,6 +164,7 @@ static void end_flow(Flow* flow)
     pool_give(&queues, flow->queue);
   }
   flow->route->draining = NULL;
+  flow_count--;
   pool_give(&flows, flow);
 }
 
@@ -204,12 +179,6 @@ void flow_arrive(Flow* flow)
   transfer.arrived(transfer.data);
 }
 
-static void prefetch(const void* start, int lines)
-{
-  for (int i = 0; i < lines; i++)
-    __builtin_prefetch((const char*)start + 64 * i);
-}
-
 /* The flows of one instant are scattered over more memory than the caches hold, and each leads to a route, its channels
  * and a message. Those of the next few are fetched while this one is handled, one step of that chain at a time. */
 static void fetch_ahead(const Link* link)
@@ -218,24 +187,21 @@ static void fetch_ahead(const Link* link)
   const Flow* second = next ? LIST_ITEM(link->next, Flow, event.link) : NULL;
   if (!second)
     return;
-  prefetch(second->event.link.next, 2);
-  prefetch(second->route, 2);
-  if (second->rate > 0)
-    prefetch(second->first.data, 3);
-  for (uint32_t i = 0; i < next->route->hop_count; i++)
-    prefetch(next->route->hops[i].channel, 1);
+  prefetch_lines(second->event.link.next, 2);
+  prefetch_lines(second->route, 2);
+  transfer_prefetch(second->first);
+  route_prefetch_channels(next->route);
 }
 
-void flow_fire(void)
+FLATTENED bool flows_fire(double date)
 {
-  for (AgendaEntry* event; (event = agenda_pop(&events, sim_now + network_model.precision));) {
-    Flow* flow = CONTAINER_OF(event, Flow, event);
+  if (flow_count == 0 || MIN(agenda_first_key(&events), agenda_first_key(&bundle_events)) > date)
+    return false;
+  for (AgendaEntry* event; (event = agenda_pop(&events, date));) {
     fetch_ahead(event->link.next);
-    if (flow->rate == 0)
-      start_draining(flow);
-    else
-      flow_arrive(flow);
+    flow_arrive(CONTAINER_OF(event, Flow, event));
   }
   if (UNLIKELY(bundle_events.heap.count > 0))
-    bundles_fire(sim_now + network_model.precision);
+    bundles_fire(date);
+  return true;
 }

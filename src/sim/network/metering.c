@@ -41,7 +41,7 @@ static SimLinkUsage* usage_of(SharedLink* link)
   return link->usage;
 }
 
-void* metering_begin(const Route* route, double bytes, SimCallback arrived, void* data)
+NOINLINE void* metering_begin(const Route* route, double bytes, SimCallback arrived, void* data)
 {
   Metered* metered = memory_allocate(sizeof(Metered) + route->hop_count * sizeof(SimLinkUsage*));
   *metered = (Metered){bytes, sim_now, arrived, data, 0};

@@ -169,7 +169,7 @@ static double seconds_per_byte(const Node* node, const SimTransfer* asked)
   return asked->is_buffered || asked->shares_memory ? MAX(seconds, inverse(node->buffer_bandwidth)) : seconds;
 }
 
-void node_transfer(const SimTransfer* asked, LinkCrossing cross, SimCallback arrived, void* data)
+NOINLINE void node_transfer(const SimTransfer* asked, LinkCrossing cross, SimCallback arrived, void* data)
 {
   Node* node = node_of(asked->from);
   bool local = asked->from == asked->to;

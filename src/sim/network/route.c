@@ -6,8 +6,7 @@
 #include "sim/network/model.h"
 #include "sim/platform/host.h"
 
-/* Unused routes are dropped when the cache has gained this many, so it grows with the hosts and not with their square.
- */
+/* The cache grows with the hosts, and not with their square. */
 enum { ROUTES_FOR_EACH_HOST = 64, ROUTES_AT_LEAST = 1 << 17 };
 
 /* The share of a flow's rate that its acknowledgements take. SimGrid fixes it, so it cannot be an option. */
@@ -18,6 +17,8 @@ typedef struct Path {
   VECTOR(SimgridLink*) links;
   double latency;
 } Path;
+
+bool routes_are_too_many;
 
 static size_t cached_count, kept_count;
 static Map shared_links;
@@ -75,6 +76,9 @@ static Route* route_new(const Path* out, const Path* back)
     penalty = 1; /* as in SimGrid, whatever weight-S is */
   else if (out->links.count > 0)
     route->ceiling = MIN(route->ceiling, network_model.tcp_window / (2 * out->latency));
+  route->lone_rate = route->ceiling;
+  for (const Hop* hop = route->hops; hop < route->hops + route->hop_count; hop++)
+    route->lone_rate = MIN(route->lone_rate, hop->channel->capacity / hop->share);
   route->weight = 1 / penalty;
   route->ceiling *= penalty;
   return route;
@@ -150,13 +154,22 @@ static RouteSlot* remember(const SimHost* from, const SimHost* to, const Path* o
   return slot;
 }
 
-static __attribute__((noinline)) RouteSlot* learn(SimHost* from, SimHost* to)
+size_t routes_cached_at_least(void)
+{
+  return MAX((size_t)ROUTES_AT_LEAST, (size_t)sim_host_count() * ROUTES_FOR_EACH_HOST);
+}
+
+COLD void routes_drop_unused(void)
+{
+  rebuild_table(slot_mask + 1, true);
+  kept_count = cached_count;
+  routes_are_too_many = false;
+}
+
+static NOINLINE RouteSlot* learn(SimHost* from, SimHost* to)
 {
   static Path out, back;
-  if (cached_count >= 2 * kept_count + MAX((size_t)ROUTES_AT_LEAST, (size_t)sim_host_count() * ROUTES_FOR_EACH_HOST)) {
-    rebuild_table(slot_mask + 1, true);
-    kept_count = cached_count;
-  }
+  routes_are_too_many = cached_count >= 2 * kept_count + routes_cached_at_least();
   path_read(&out, from, to);
   if (network_model.cross_traffic) {
     path_read(&back, to, from);

@@ -1,10 +1,11 @@
 #include "sim/network/transfer.h"
 
 #include "base/memory.h"
-#include "sim/network/flow.h"
+#include "sim/network/flow_engine.h"
 #include "sim/network/metering.h"
 #include "sim/network/model.h"
 #include "sim/network/node.h"
+#include "sim/network/route.h"
 #include "sim/platform/host.h"
 #include "sim/simgrid/delegate.h"
 
@@ -18,7 +19,7 @@ static double route_latency(SimHost* from, SimHost* to)
 }
 
 /* SimGrid takes a head start as a smaller factor. Some latency must be left, or it would weigh the flow differently. */
-static double latency_factor_for(const SimTransfer* transfer)
+static NOINLINE double latency_factor_for(const SimTransfer* transfer)
 {
   double factor = model_factors(transfer->bytes).latency;
   double latency = transfer->head_start > 0 ? route_latency(transfer->from, transfer->to) : 0;
@@ -36,12 +37,12 @@ static void cross_links(const SimTransfer* transfer, SimCallback arrived, void* 
     route_find(transfer->from, transfer->to); /* this is what reports a missing route */
     delegate_transfer(transfer->from, transfer->to, transfer->bytes, latency_factor_for(transfer), arrived, data);
   } else {
-    flow_start(transfer, arrived, data);
+    flow_engine_start(transfer, arrived, data);
   }
 }
 
 /* SimGrid names its loopback links so, and a cluster without them gives the way to its switch and back. */
-bool sim_lacks_loopback(SimHost* host)
+COLD bool sim_lacks_loopback(SimHost* host)
 {
   enum { UNKNOWN, HAS_ONE, LACKS_ONE };
   static char* answers;

@@ -78,7 +78,7 @@ int domain_of_core(const SimHost* host, HostLevel level, int core)
   return core / cores_of_domain(host, level);
 }
 
-HostLevel domain_shared_level(const SimHost* host, int core, int other_core)
+NOINLINE HostLevel domain_shared_level(const SimHost* host, int core, int other_core)
 {
   HostLevel level = LEVEL_CACHE;
   while (domain_of_core(host, level, core) != domain_of_core(host, level, other_core))

@@ -124,7 +124,8 @@ static Activity* activity_new(SimHost* from, SimHost* to, SimCallback done, void
 }
 
 /* SimGrid keeps its running context in a thread-local variable, so these three leave a simulated thread's. */
-void delegate_transfer(SimHost* from, SimHost* to, double bytes, double latency_factor, SimCallback done, void* data)
+NOINLINE void delegate_transfer(SimHost* from, SimHost* to, double bytes, double latency_factor, SimCallback done,
+                                void* data)
 {
   void* thread = thread_pointer_set(NULL);
   Activity* transfer = activity_new(from, to, done, data);
@@ -149,7 +150,7 @@ void delegate_set_pstate(SimHost* host, int pstate)
   thread_pointer_set(thread);
 }
 
-double delegate_advance(double date)
+NOINLINE double delegate_advance(double date)
 {
   if (!list_is_empty(&ended))
     return sim_now;
@@ -162,7 +163,7 @@ double delegate_advance(double date)
   return MAX(sim_now, MIN(reached, date));
 }
 
-void delegate_fire(void)
+NOINLINE void delegate_fire(void)
 {
   for (Activity* activity; (activity = LIST_ITEM(list_pop(&ended), Activity, link));) {
     if (activity->to)
