@@ -10,10 +10,13 @@ typedef struct Pool {
   void* first_free;
 } Pool;
 
+/* An item that nearly fills its cache lines gets them for itself, or it would mostly lie in one more. */
+#define POOL_ITEM_SIZE(size) ((size) % 64 > 40 ? ((size) | 63) + 1 : (size))
+
 /* static Pool messages = POOL_OF(Message); */
 #define POOL_OF(Type)                                                                                                  \
   {                                                                                                                    \
-    sizeof(Type), NULL                                                                                                 \
+    POOL_ITEM_SIZE(sizeof(Type)), NULL                                                                                 \
   }
 
 void pool_refill(Pool* pool);

@@ -12,27 +12,66 @@ static Pool sends = POOL_OF(PostedSend);
 void posted_send_free(PostedSend* send)
 {
   assert(send->place == SEND_UNQUEUED);
-  if (send->copy && send->copy != send->inline_copy)
+  if (send->data_place == DATA_COPIED)
     block_give(send->copy, send->transmission.size);
   instr_link_end(send->link);
   OBSERVE_IF(send->observed, message_ended, send->observed);
   pool_give(&sends, send);
 }
 
-static void copy_data(PostedSend* send, const Buffer* data)
+static bool takes_data_early(const PostedReceive* receive, const PostedSend* send)
 {
-  if (data->size == 0 || buffer_is_phantom(data) || is_folded(data->base))
+  return receive->is_awaited && !send->transmission.to->has_threads && !send->observed &&
+         send->transmission.size <= receive->data.size && !is_folded(receive->data.base);
+}
+
+static NOINLINE void take_long_data(PostedSend* send)
+{
+  Buffer data = send->data;
+  if (send->transmission.matched && takes_data_early(send->receive, send)) {
+    buffer_copy(&send->receive->data, &data, data.size);
+    send->data_place = DATA_GONE;
     return;
-  send->copy = data->size <= SEND_INLINE_BYTES ? send->inline_copy : block_take(data->size);
-  buffer_pack(data, 0, data->size, send->copy);
+  }
+  send->copy = block_take(data.size);
+  send->data_place = DATA_COPIED;
+  buffer_pack(&data, 0, data.size, send->copy);
+}
+
+/* `data` may share its place with the copy. */
+static void take_short_data(PostedSend* send, Buffer data)
+{
+  send->data_place = DATA_INLINE;
+  buffer_pack(&data, 0, data.size, send->inline_copy);
+}
+
+void posted_send_detach(PostedSend* send)
+{
+  assert(send->transmission.detached);
+  if (send->data_place == DATA_WITH_SENDER && send->data.size <= SEND_INLINE_BYTES)
+    take_short_data(send, send->data);
+  else if (send->data_place == DATA_WITH_SENDER)
+    take_long_data(send);
+  if (send->completion)
+    send->completion->done(send->completion, &STATUS_EMPTY);
 }
 
 static void detach(Transmission* transmission)
 {
-  PostedSend* send = CONTAINER_OF(transmission, PostedSend, transmission);
-  Buffer data = send->data; /* it shares its place with a small copy */
-  copy_data(send, &data);
-  send->completion->done(send->completion, &STATUS_EMPTY);
+  posted_send_detach(CONTAINER_OF(transmission, PostedSend, transmission));
+}
+
+static NOINLINE void unpack_early(PostedSend* send, const PostedReceive* receive)
+{
+  buffer_unpack(&receive->data, 0, send->transmission.size, send->copy);
+  block_give(send->copy, send->transmission.size);
+  send->data_place = DATA_GONE;
+}
+
+void posted_send_deliver_early(PostedSend* send, const PostedReceive* receive)
+{
+  if (send->data_place == DATA_COPIED && takes_data_early(receive, send))
+    unpack_early(send, receive);
 }
 
 static COLD int truncation(const PostedSend* send, const PostedReceive* receive)
@@ -61,12 +100,12 @@ static Status fill_receive(const PostedSend* send, const PostedReceive* receive)
     status.error = truncation(send, receive);
   else if (size < receive->data.size && UNLIKELY(!receive->data.type->dense))
     status.error = check_short_message(send, receive);
-  if (status.bytes > 0 && LIKELY(!send->transmission.to->ended) && !is_folded(receive->data.base)) {
-    if (!send->transmission.detached && !is_folded(send->data.base))
-      buffer_copy(&receive->data, &send->data, status.bytes);
-    else if (send->copy && receive->data.type != datatype_phantom)
-      buffer_unpack(&receive->data, 0, status.bytes, send->copy);
-  }
+  if (send->data_place == DATA_GONE || UNLIKELY(send->transmission.to->ended) || is_folded(receive->data.base))
+    return status;
+  if (send->data_place == DATA_WITH_SENDER)
+    buffer_copy(&receive->data, &send->data, status.bytes);
+  else
+    buffer_unpack(&receive->data, 0, status.bytes, send->data_place == DATA_INLINE ? send->inline_copy : send->copy);
   return status;
 }
 
@@ -86,6 +125,7 @@ static FLATTENED void deliver(Transmission* transmission)
   OBSERVE_IF(send->observed, message_copying, receive->observed, false);
   Status status = fill_receive(send, receive);
   OBSERVE_IF(send->observed, message_copying, receive->observed, true);
+  receive->send = NULL;
   receive->from_detached = transmission->detached;
   receive->link = instr_link_number(send->link);
   instr_link_end(send->link);
@@ -112,12 +152,15 @@ PostedSend* posted_send_new(const Address* to, const Buffer* data, SendMode mode
   send->entry.envelope = envelope_for(to, to->comm->rank);
   send->completion = completion;
   send->observed = UNLIKELY(to->observed) ? mpi_observer->message_sent(to->observed) : NULL;
-  send->copy = NULL;
   send->place = SEND_UNQUEUED;
   send->link = instr_link_begin(of_user ? LINK_MESSAGE : LINK_INTERNAL, sender, receiver, data->size);
-  if (send->transmission.detached)
-    copy_data(send, data);
-  else
+  if (data->size == 0 || buffer_is_phantom(data) || is_folded(data->base)) {
+    send->data_place = DATA_GONE;
+  } else if (send->transmission.detached && data->size <= SEND_INLINE_BYTES) {
+    take_short_data(send, *data);
+  } else {
+    send->data_place = DATA_WITH_SENDER;
     send->data = *data;
+  }
   return send;
 }

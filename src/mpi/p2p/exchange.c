@@ -87,7 +87,7 @@ static void start_receive(Exchange* exchange)
   Address from = address_of(exchange, half);
   exchange->pending++;
   exchange->posted.posted_at = sim_now;
-  exchange->posted.from_itself = false;
+  exchange->posted.from_itself = exchange->posted.is_awaited = false;
   half->completion.blocking = exchange->request.blocking;
   if (exchange->matched)
     posted_receive_post_for(&exchange->posted, exchange->matched, &half->data, &half->completion);
@@ -107,6 +107,11 @@ static FLATTENED int start(Request* request)
   if (!error)
     half_done(exchange);
   return error;
+}
+
+static void awaited(Request* request)
+{
+  posted_receive_await(&((Exchange*)request)->posted);
 }
 
 static int report(Request* request)
@@ -169,6 +174,7 @@ static void destroy(Request* request)
 static Exchange* exchange_new(Comm* comm, Request** request)
 {
   static const RequestType type = {.start = start,
+                                   .awaited = awaited,
                                    .report = report,
                                    .cancel = cancel,
                                    .destroy = destroy,
@@ -181,6 +187,7 @@ static Exchange* exchange_new(Comm* comm, Request** request)
   exchange->outgoing = exchange->matched = NULL;
   exchange->set_aside = NULL;
   exchange->to_unpack = 0;
+  exchange->posted.send = NULL;
   exchange->posted.link = 0;
   exchange->posted.queued = exchange->posted.from_detached = exchange->posted.from_itself = false;
   *request = &exchange->request;

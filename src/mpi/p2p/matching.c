@@ -27,6 +27,7 @@ static void match(PostedSend* send, PostedReceive* receive, double head_start)
 {
   assert(send->place == SEND_UNQUEUED && !receive->queued);
   send->receive = receive;
+  receive->send = send;
   receive->from_itself = send->transmission.from == send->transmission.to;
   OBSERVE_IF(send->observed, message_matched, send->observed, receive->observed);
   transmission_match(&send->transmission, head_start, receive->completion->blocking);
@@ -38,6 +39,7 @@ void posted_receive_cancel(PostedReceive* receive)
   queue_remove(&receive->mailbox->receives, &receive->entry);
   receive->mailbox->by_arrival -= receive->entry.envelope.source == MPI_ANY_SOURCE;
   receive->queued = false;
+  receive->send = NULL;
 }
 
 /* Removes and returns the oldest receive that matches, or NULL. */
@@ -168,10 +170,10 @@ void posted_send_post(PostedSend* send)
   Mailbox* own = send->transmission.from->process->mailbox;
   own->messages_sent++;
   own->bytes_sent += send->transmission.size;
-  Completion* detached = send->transmission.detached ? send->completion : NULL;
+  bool is_detached = send->transmission.detached;
   post(send);
-  if (detached)
-    detached->done(detached, &STATUS_EMPTY);
+  if (is_detached)
+    posted_send_detach(send);
 }
 
 void posted_send_cancel(PostedSend* send)
@@ -208,6 +210,8 @@ void posted_receive_post_for(PostedReceive* receive, PostedSend* send, const Buf
   receive->queued = false;
   if (!send->transmission.detached)
     instr_partner_came(send->transmission.from, send->transmission.to);
+  if (receive->is_awaited)
+    posted_send_deliver_early(send, receive);
   match(send, receive, 0);
 }
 
@@ -228,4 +232,11 @@ void posted_receive_post(PostedReceive* receive, const Address* from, const Buff
   receive->queued = true;
   mailbox->by_arrival += from->peer == MPI_ANY_SOURCE;
   queue_append(&mailbox->receives, &receive->entry);
+}
+
+void posted_receive_await(PostedReceive* receive)
+{
+  receive->is_awaited = true;
+  if (!receive->queued && receive->send)
+    posted_send_deliver_early(receive->send, receive);
 }

@@ -24,11 +24,15 @@ typedef struct PostedReceive {
   QueueEntry entry;
   Buffer data;
   Completion* completion;
-  Mailbox* mailbox;
+  union {
+    Mailbox* mailbox;        /* while it is queued */
+    struct PostedSend* send; /* from its match until it completes; then NULL */
+  };
   double posted_at;
   void* observed; /* of a user's receive: its request's */
   uint64_t link;  /* set when it completes: the number of its message in the stream of events, or 0 */
   bool queued;
+  bool is_awaited;    /* see posted_receive_await */
   bool from_itself;   /* set when it is matched */
   bool from_detached; /* set when it completes: the receive overhead is due */
 } PostedReceive;
@@ -46,16 +50,22 @@ typedef struct PostedSend {
   Completion* completion; /* of its sender; stale once that is detached */
   EventLink* link;
   void* observed; /* see mpi/core/observer.h */
-  char* copy;     /* of a detached sender's data; NULL if there is none to copy */
   enum {
     SEND_UNQUEUED,   /* not posted yet, or taken by a receive or a matched probe */
     SEND_ON_ITS_WAY, /* in the mailbox's list of that name */
     SEND_QUEUED,     /* among its `messages`, behind all that are sorted; its envelope may not have arrived */
     SEND_SORTED      /* among its `messages`, in the order of arrival */
   } place;
+  enum {
+    DATA_WITH_SENDER, /* that waits, or has yet to post it */
+    DATA_INLINE,
+    DATA_COPIED,
+    DATA_GONE /* it is in the receive's buffer already, or there is none to move */
+  } data_place;
   union {
-    Buffer data; /* of a sender that waits */
+    Buffer data;
     char inline_copy[SEND_INLINE_BYTES];
+    char* copy;
   };
 } PostedSend;
 
@@ -75,7 +85,7 @@ static inline Rank* address_rank(const Address* address)
   return rank_with_id(group_member(address->subcontext == SUBCONTEXT_LOCAL ? comm->group : comm->peers, address->peer));
 }
 
-/* Makes a send, which copies the data now if its sender need not wait. A buffered one must be of a size that detaches,
+/* Makes a send. Posting it takes the data if its sender need not wait. A buffered one must be of a size that detaches,
  * and may have no completion. */
 PostedSend* posted_send_new(const Address* to, const Buffer* data, SendMode mode, Completion* completion);
 void posted_send_post(PostedSend* send);
@@ -87,9 +97,12 @@ PostedSend* posted_send_find(const Address* from);
 /* Takes such a message out of its queue. */
 void posted_send_take(PostedSend* send);
 
-/* The receive is the caller's, and must stay until its completion. */
+/* The receive is the caller's, who has set `is_awaited`, and must stay until its completion. */
 void posted_receive_post(PostedReceive* receive, const Address* from, const Buffer* data, Completion* completion);
 /* The same for a send that has been taken out of its queue. */
 void posted_receive_post_for(PostedReceive* receive, PostedSend* send, const Buffer* data, Completion* completion);
+/* Its rank blocks until it completes. Unless the rank has threads, nothing can then see the buffer before the data is
+ * due, so data that would be copied twice goes there at once. */
+void posted_receive_await(PostedReceive* receive);
 /* Takes back a receive that is still `queued`. */
 void posted_receive_cancel(PostedReceive* receive);

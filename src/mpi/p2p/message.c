@@ -65,5 +65,6 @@ void message_receive(const Address* from, const Buffer* data, Completion* comple
   own->filled = (Completion){filled, completion->blocking};
   own->completion = completion;
   own->receiver = from->comm->object.owner;
+  own->receive.is_awaited = completion->blocking;
   posted_receive_post(&own->receive, from, data, &own->filled);
 }

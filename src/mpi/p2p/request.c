@@ -83,6 +83,7 @@ void request_await(Request* request)
   if (request->state != REQUEST_ACTIVE)
     return;
   Latch complete = {.count = 1};
+  request_note_awaited(request);
   request_set_latch(request, &complete);
   latch_await(&complete, (WaitReason){request_explain, request});
   request_set_latch(request, NULL);

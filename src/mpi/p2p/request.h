@@ -21,6 +21,8 @@ typedef struct RequestType {
   /* Begins the operation, which ends with request_complete, perhaps at once. If it returns an error, nothing began.
    * Only a request that a user's call starts may block here. */
   int (*start)(Request* request);
+  /* Optional. The running thread is about to block until the active request is complete. */
+  void (*awaited)(Request* request);
   /* Optional. Runs in the rank's own task each time completion is reported, and may call user code. */
   int (*report)(Request* request);
   /* Optional; without it MPI_Cancel has no effect. */
@@ -69,6 +71,12 @@ void request_complete(Request* request);
 int request_run(Request* request, Status* status);
 /* Starts it, from a rank or a callback, and calls `then` when it is complete, which may be before this returns. */
 void request_chain(Request* request, void (*then)(void* data, const Status* status), void* data);
+
+static inline void request_note_awaited(Request* request)
+{
+  if (request->type->awaited)
+    request->type->awaited(request);
+}
 
 /* Blocks until an active request is complete. */
 void request_await(Request* request);

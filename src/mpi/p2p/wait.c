@@ -66,6 +66,8 @@ static void block(Requests requests, bool for_all)
   for (int i = 0; i < requests.count; i++) {
     Request* request = requests.items[i];
     if (is_in(request, REQUEST_ACTIVE) && !request->then) { /* an array may hold a request twice */
+      if (for_all)
+        request_note_awaited(request);
       request_set_latch(request, &enough);
       enough.count = for_all ? enough.count + 1 : 1;
     }

@@ -101,7 +101,7 @@ void energy_prepare(void)
   hosts = NEW_ARRAY(HostEnergy, sim_host_count());
   for (int index = 0; index < sim_host_count(); index++)
     prepare_host(sim_host_at(index));
-  if (sim_platform_has_property(LINK_PROPERTY))
+  if (sim_platform_has_property(LINK_PROPERTY) && !platform_cluster)
     simgrid_each_link_property(LINK_PROPERTY, prepare_link);
 }
 

@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 enum {
   GUARD_SIZE = 64 << 10, /* a multiple of every page size */
@@ -57,9 +58,11 @@ static int guard_allowance(void)
   return limit / 8 * 3;
 }
 
+/* An odd number of pages, or the tops of all stacks would compete for a few sets of the TLB. */
 static size_t slot_size_for(size_t size)
 {
-  return GUARD_SIZE + (size + GUARD_SIZE - 1) / GUARD_SIZE * GUARD_SIZE;
+  size_t page_size = getpagesize();
+  return ((GUARD_SIZE + size + page_size - 1) / page_size | 1) * page_size;
 }
 
 static Reserve reserve_new(int count, size_t slot_size)

@@ -30,11 +30,11 @@ SimLinkUsage* sim_link_at(size_t index)
   return used.items[index];
 }
 
-static SimLinkUsage* usage_of(SharedLink* link)
+static SimLinkUsage* usage_of(NetworkLink* link)
 {
   if (!link->usage) {
     link->usage = NEW(SimLinkUsage);
-    link->usage->name = link->name;
+    link->usage->name = link_name(link);
     link->usage->bandwidth = link->channel.capacity;
     VECTOR_PUSH(&used, link->usage);
   }
@@ -48,7 +48,7 @@ NOINLINE void* metering_begin(const Route* route, double bytes, SimCallback arri
   for (const Hop* hop = route->hops; hop < route->hops + route->hop_count; hop++) {
     if (hop->share < 1) /* only acknowledgements pass here */
       continue;
-    SimLinkUsage* link = usage_of(CONTAINER_OF(hop->channel, SharedLink, channel));
+    SimLinkUsage* link = usage_of(CONTAINER_OF(hop->channel, NetworkLink, channel));
     if (link->transfers++ == 0)
       link->busy_since = sim_now;
     metered->links[metered->link_count++] = link;

@@ -95,7 +95,7 @@ static void pass_factor(const char* name, const Piecewise* factor)
 }
 
 /* The latency factor comes with each transfer. */
-static void pass_to_simgrid(void)
+void model_pass_to_simgrid(void)
 {
   bool renamed = simgrid_has_new_option_names();
   simgrid_configure(family.name, family.choice == FAMILY_IB ? "IB" : "SMPI");
@@ -104,8 +104,6 @@ static void pass_to_simgrid(void)
   pass_number(renamed ? precision.name : precision.alias, precision.real);
   if (family.choice == FAMILY_IB)
     simgrid_configure(ib_penalties.name, ib_penalties.text);
-  else if (ib_penalties.source != OPTION_PRESET)
-    log_warning("%s is ignored, since %s is not IB", ib_penalties.name, family.name);
   pass_number(weight_s.name, weight_s.real);
   pass_number(tcp_window.name, tcp_window.real);
   pass_number(loopback_bandwidth.name, loopback_bandwidth.real);
@@ -128,7 +126,8 @@ void model_settle(bool needs_simgrid)
       .precision = precision.real,
       .copy_bandwidth = loopback_bandwidth.real,
   };
-  pass_to_simgrid();
+  if (family.choice != FAMILY_IB && ib_penalties.source != OPTION_PRESET)
+    log_warning("%s is ignored, since %s is not IB", ib_penalties.name, family.name);
 }
 
 static double factor_at(const Option* option, double bytes)

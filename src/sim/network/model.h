@@ -19,6 +19,8 @@ typedef struct Factors {
 
 extern NetworkModel network_model;
 
-/* Settles the model from the options, and tells SimGrid. `needs_simgrid` rules the flow engine out. */
+/* Settles the model from the options. `needs_simgrid` rules the flow engine out. */
 void model_settle(bool needs_simgrid);
+/* Comes after that, and before SimGrid loads the platform. */
+void model_pass_to_simgrid(void);
 Factors model_factors(double bytes);

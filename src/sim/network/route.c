@@ -1,7 +1,6 @@
 #include "sim/network/route.h"
 
 #include "base/log.h"
-#include "base/map.h"
 #include "base/pool.h"
 #include "sim/network/model.h"
 #include "sim/platform/host.h"
@@ -12,38 +11,19 @@ enum { ROUTES_FOR_EACH_HOST = 64, ROUTES_AT_LEAST = 1 << 17 };
 /* The share of a flow's rate that its acknowledgements take. SimGrid fixes it, so it cannot be an option. */
 static const float cross_traffic_share = 0.05F;
 
-/* One way between two hosts. */
-typedef struct Path {
-  VECTOR(SimgridLink*) links;
-  double latency;
-} Path;
-
 bool routes_are_too_many;
 
 static size_t cached_count, kept_count;
-static Map shared_links;
-static Pool link_pool = POOL_OF(SharedLink);
-
-static Channel* channel_of(const SimgridLink* link, const SimgridLinkFacts* facts)
-{
-  SharedLink* shared = map_get(&shared_links, (uintptr_t)link, 0);
-  if (!shared) {
-    shared = pool_take(&link_pool);
-    *shared = (SharedLink){.channel.capacity = facts->bandwidth, .name = facts->name};
-    map_put(&shared_links, (uintptr_t)link, 0, shared);
-  }
-  return &shared->channel;
-}
 
 /* Adds a link to a route that is being made, whose `ceiling` is still a rate. */
-static void add_link(Route* route, const SimgridLink* link, const SimgridLinkFacts* facts, float share)
+static void add_link(Route* route, NetworkLink* link, float share)
 {
-  if (facts->bandwidth <= 0)
-    log_fatal("a transfer needs the link '%s', whose bandwidth is zero", facts->name);
-  route->ceiling = MIN(route->ceiling, facts->bandwidth / share);
-  if (!facts->shared)
+  Channel* channel = &link->channel;
+  if (channel->capacity <= 0)
+    log_fatal("a transfer needs the link '%s', whose bandwidth is zero", link_name(link));
+  route->ceiling = MIN(route->ceiling, channel->capacity / share);
+  if (!link->is_shared)
     return;
-  Channel* channel = channel_of(link, facts);
   Hop* hop = route->hops;
   while (hop < route->hops + route->hop_count && hop->channel != channel)
     hop++;
@@ -63,15 +43,12 @@ static Route* route_new(const Path* out, const Path* back)
   Route* route = block_take(route_size(hop_room));
   *route = (Route){.ceiling = INFINITY, .hop_room = hop_room};
   double penalty = out->latency;
-  VECTOR_EACH (SimgridLink*, link, &out->links) {
-    SimgridLinkFacts facts = simgrid_link_facts(*link);
-    penalty += network_model.weight_s / facts.bandwidth;
-    add_link(route, *link, &facts, 1);
+  VECTOR_EACH (NetworkLink*, link, &out->links) {
+    penalty += network_model.weight_s / (*link)->channel.capacity;
+    add_link(route, *link, 1);
   }
-  VECTOR_EACH (SimgridLink*, link, &back->links) {
-    SimgridLinkFacts facts = simgrid_link_facts(*link);
-    add_link(route, *link, &facts, cross_traffic_share);
-  }
+  VECTOR_EACH (NetworkLink*, link, &back->links)
+    add_link(route, *link, cross_traffic_share);
   if (out->latency == 0)
     penalty = 1; /* as in SimGrid, whatever weight-S is */
   else if (out->links.count > 0)
@@ -82,15 +59,6 @@ static Route* route_new(const Path* out, const Path* back)
   route->weight = 1 / penalty;
   route->ceiling *= penalty;
   return route;
-}
-
-static void path_read(Path* path, const SimHost* from, const SimHost* to)
-{
-  SimgridRoute route = simgrid_route(from->simgrid, to->simgrid);
-  path->latency = route.latency;
-  path->links.count = 0;
-  for (int i = 0; i < route.count; i++)
-    VECTOR_PUSH(&path->links, route.links[i]);
 }
 
 /* Open addressing, at most half full. It starts as one empty slot, so that a look-up need not ask whether it exists. */

@@ -1,16 +1,7 @@
-/* Inside src/sim: SimGrid's routes, in the form that the flow engine needs, in a cache of bounded size. */
+/* Inside src/sim: routes, in the form that the flow engine needs, in a cache of bounded size. */
 #pragma once
 
-#include "sim/network/fairness.h"
-#include "sim/network/usage.h"
-#include "sim/platform/platform.h"
-
-/* The channel of each hop is in one of these. */
-typedef struct SharedLink {
-  Channel channel;
-  const char* name;
-  SimLinkUsage* usage; /* NULL until it is counted */
-} SharedLink;
+#include "sim/network/path.h"
 
 typedef struct Route {
   double weight;         /* of a transfer, in the sharing of links */
@@ -19,7 +10,7 @@ typedef struct Route {
   struct Flow* draining; /* belongs to the flow engine, as do the places of the hops */
   uint32_t hop_count;
   uint32_t hop_room;
-  Hop hops[]; /* the shared links, those of the way back included */
+  Hop hops[]; /* the channels of its shared NetworkLinks, those of the way back included */
 } Route;
 
 /* Holds all that starting a transfer needs, so that this reads one line of memory. */

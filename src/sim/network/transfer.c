@@ -42,15 +42,16 @@ static void cross_links(const SimTransfer* transfer, SimCallback arrived, void* 
 }
 
 /* SimGrid names its loopback links so, and a cluster without them gives the way to its switch and back. */
-COLD bool sim_lacks_loopback(SimHost* host)
+NOINLINE bool sim_lacks_loopback(SimHost* host)
 {
   enum { UNKNOWN, HAS_ONE, LACKS_ONE };
   static char* answers;
   if (!answers)
     answers = NEW_ARRAY(char, sim_host_count());
   if (answers[host->index] == UNKNOWN) {
-    SimgridRoute route = simgrid_route(host->simgrid, host->simgrid);
-    bool has_one = route.count == 0 || (route.count == 1 && strstr(simgrid_link_facts(route.links[0]).name, "loop"));
+    static Path path;
+    path_read(&path, host, host);
+    bool has_one = path.links.count == 0 || (path.links.count == 1 && strstr(link_name(path.links.items[0]), "loop"));
     answers[host->index] = has_one || (nodes_are_modelled && node_has_local_time(host)) ? HAS_ONE : LACKS_ONE;
   }
   return answers[host->index] == LACKS_ONE;

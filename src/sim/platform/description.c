@@ -1,6 +1,7 @@
 #include "sim/platform/description.h"
 
 #include "base/log.h"
+#include "sim/platform/cluster.h"
 #include "sim/platform/proofreading.h"
 #include "sim/platform/topology.h"
 
@@ -306,6 +307,7 @@ Description description_parse(const char* text, size_t size, const char* name)
   write_platform(&reader, xmlDocGetRootElement(document));
   if (fclose(reader.out) != 0)
     memory_exhausted(size);
+  description.cluster = cluster_read(xmlDocGetRootElement(document));
   xmlFreeDoc(document);
   xmlFreeParserCtxt(parser);
   return description;
@@ -370,5 +372,6 @@ void description_free(Description* description)
     free(*name);
   free(description->storage_servers.items);
   map_clear(&description->property_names, NULL);
+  cluster_free(description->cluster);
   free(description->xml);
 }

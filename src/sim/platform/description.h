@@ -31,6 +31,7 @@ typedef struct Description {
   Map property_names;                  /* of all zones, hosts and disks, by text_id; the values mean nothing */
   Properties first_uses;               /* of those names; they have no zone and no value */
   VECTOR(char*) storage_servers;
+  struct Cluster* cluster; /* NULL unless that is all it has, and Orrery can lay it out */
   bool has_profiles;
   bool needs_simgrid_network; /* it has links that only SimGrid's engine models */
 } Description;

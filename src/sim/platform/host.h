@@ -11,5 +11,9 @@ struct SimHost {
   double speed;
   SimShare cores;
   const char* name;
-  SimgridHost* simgrid;
+  SimgridHost* simgrid; /* NULL in the platform_cluster */
+  int position;         /* in that */
 };
+
+/* The platform, if SimGrid does not have it. Its hosts have one speed and no disks. */
+extern const struct Cluster* platform_cluster;

@@ -6,6 +6,7 @@
 #include "sim/network/model.h"
 #include "sim/network/node.h"
 #include "sim/platform/builtin.h"
+#include "sim/platform/cluster.h"
 #include "sim/platform/description.h"
 #include "sim/platform/domain.h"
 #include "sim/platform/host.h"
@@ -14,6 +15,9 @@
 #include <libgen.h>
 #include <string.h>
 
+const Cluster* platform_cluster;
+
+static Map cluster_properties; /* values, by the text_id of their names */
 static SimHost* hosts;
 static int host_count;
 static Map property_names; /* see Description */
@@ -55,23 +59,52 @@ static void search_beside(const char* path)
   free(copy);
 }
 
-static int compare_facts(const void* a, const void* b)
+static int compare_hosts(const void* a, const void* b)
 {
-  return strverscmp(((const SimgridHostFacts*)a)->name, ((const SimgridHostFacts*)b)->name);
+  return strverscmp(((const SimHost*)a)->name, ((const SimHost*)b)->name);
 }
 
-static void list_hosts(void)
+static void number_hosts(void)
 {
-  SimgridHostFacts* facts = simgrid_hosts(&host_count);
-  qsort(facts, host_count, sizeof *facts, compare_facts);
+  int sorted = 1;
+  while (sorted < host_count && compare_hosts(&hosts[sorted - 1], &hosts[sorted]) < 0)
+    sorted++;
+  if (sorted < host_count)
+    qsort(hosts, host_count, sizeof *hosts, compare_hosts);
+  for (int i = 0; i < host_count; i++)
+    hosts[i].index = i;
+}
+
+static void load_cluster(Description* description)
+{
+  const Cluster* cluster = platform_cluster = description->cluster;
+  description->cluster = NULL;
+  host_count = (int)cluster->radicals.count;
   hosts = NEW_LASTING(SimHost, host_count);
   for (int i = 0; i < host_count; i++)
-    hosts[i] = (SimHost){.index = i,
-                         .speed = facts[i].speed,
-                         .cores.servers = facts[i].cores,
-                         .name = facts[i].name,
-                         .simgrid = facts[i].host};
+    hosts[i] = (SimHost){
+        .speed = cluster->speed, .cores.servers = cluster->cores, .name = cluster_host_name(cluster, i), .position = i};
+  VECTOR_EACH (Property, property, &description->cluster_properties) {
+    free(map_remove(&cluster_properties, text_id(property->name), 0));
+    map_put(&cluster_properties, text_id(property->name), 0, text_copy(property->value));
+  }
+}
+
+static void load_in_simgrid(const Description* description, const char* path, const char* name)
+{
+  model_pass_to_simgrid();
+  delegate_prepare(description->has_profiles);
+  if (path)
+    search_beside(path);
+  simgrid_load(description->xml, description->xml_size, name);
+  SimgridHostFacts* facts = simgrid_hosts(&host_count);
+  hosts = NEW_LASTING(SimHost, host_count);
+  for (int i = 0; i < host_count; i++)
+    hosts[i] = (SimHost){
+        .speed = facts[i].speed, .cores.servers = facts[i].cores, .name = facts[i].name, .simgrid = facts[i].host};
   free(facts);
+  VECTOR_EACH (Property, property, &description->cluster_properties)
+    simgrid_set_zone_property(property->zone, property->name, property->value);
 }
 
 void sim_platform_load(const char* path, int ranks, SimConfigReader read_config)
@@ -84,11 +117,13 @@ void sim_platform_load(const char* path, int ranks, SimConfigReader read_config)
                 option_nearest(entry->name));
 
   model_settle(description.has_profiles || description.needs_simgrid_network || simgrid_network_configured);
-  delegate_prepare(description.has_profiles);
-  if (path)
-    search_beside(path);
-  simgrid_load(description.xml, description.xml_size, name);
-  list_hosts();
+  /* SimGrid warns of a latency below the precision. */
+  if (description.cluster && !network_model.in_simgrid &&
+      cluster_least_latency(description.cluster) >= network_model.precision)
+    load_cluster(&description);
+  else
+    load_in_simgrid(&description, path, name);
+  number_hosts();
   property_names = description.property_names;
   description.property_names = (Map){0};
   first_uses = description.first_uses;
@@ -96,8 +131,6 @@ void sim_platform_load(const char* path, int ranks, SimConfigReader read_config)
   domains_prepare();
   nodes_prepare();
 
-  VECTOR_EACH (Property, property, &description.cluster_properties)
-    simgrid_set_zone_property(property->zone, property->name, property->value);
   VECTOR_EACH (char*, server, &description.storage_servers) {
     SimHost* host = sim_host_named(*server);
     if (!host)
@@ -198,6 +231,8 @@ bool sim_platform_has_property(const char* name)
 
 const char* sim_host_property(const SimHost* host, const char* name)
 {
+  if (platform_cluster)
+    return map_get(&cluster_properties, text_id(name), 0);
   return sim_platform_has_property(name) ? simgrid_host_property(host->simgrid, name) : NULL;
 }
 
@@ -221,7 +256,7 @@ bool sim_host_serves_storage(const SimHost* host)
 bool sim_host_disk(const SimHost* host, int index, SimDisk* disk)
 {
   SimgridDiskFacts facts;
-  if (!simgrid_host_disk(host->simgrid, index, &facts))
+  if (platform_cluster || !simgrid_host_disk(host->simgrid, index, &facts))
     return false;
   *disk = (SimDisk){facts.name, facts.read_bandwidth, facts.write_bandwidth, facts.disk};
   return true;

@@ -1,6 +1,5 @@
 #include "sim/platform/topology.h"
 
-#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -84,4 +83,17 @@ TopologySize topology_measure(const char* topology, const char* text)
   if (strcmp(topology, "DRAGONFLY") == 0)
     return measure_dragonfly(&parameters);
   return (TopologySize){.fault = "the topology must be FLAT, TORUS, FAT_TREE or DRAGONFLY"};
+}
+
+bool topology_read_fat_tree(const char* text, FatTree* tree)
+{
+  Parameters parameters = {0};
+  if (!parse(text, &parameters) || parameters.counts[1] > FAT_TREE_MOST_LEVELS)
+    return false;
+  tree->levels = parameters.counts[1];
+  for (int level = 0; level < tree->levels; level++) {
+    tree->children[level] = (int)parameters.numbers[1][level];
+    tree->parents[level] = (int)parameters.numbers[2][level];
+  }
+  return product(parameters.numbers[3], tree->levels) == 1;
 }

@@ -1,10 +1,10 @@
 /* Starts seeded random transfers at random moments, and prints when each started and how long it took.
  * Usage: traffic PLATFORM TRANSFERS HOSTS SECONDS [OPTION:VALUE]...
  * The transfers are among HOSTS hosts spread over the platform, and start within SECONDS. With HOSTS as N:M,
- * seven in eight go to only M hosts. */
-#include "base/log.h"
+ * seven in eight go to only M hosts. With SECONDS as S:R they start in R rounds, at even intervals. A round has the
+ * hosts of the one before the last, and half of them its sizes too, which are few. */
 #include "base/memory.h"
-#include "base/option.h"
+#include "loading.h"
 #include "sim/kernel/task.h"
 #include "sim/network/transfer.h"
 
@@ -22,22 +22,6 @@ typedef struct Transfer {
 
 static Transfer* transfers;
 static int transfer_count;
-
-static bool assign(const char* name, const char* value, OptionSource source)
-{
-  Option* option = option_find(name);
-  char* complaint = option ? option_assign(option, value, source) : NULL;
-  if (complaint)
-    log_fatal("%s", complaint);
-  return option;
-}
-
-/* The options of the rooms above are not linked in. */
-static bool read_config(const char* name, const char* value)
-{
-  assign(name, value, OPTION_FROM_PLATFORM);
-  return true;
-}
 
 static void arrive(void* data)
 {
@@ -65,17 +49,24 @@ static SimHost* random_host(long among)
   return sim_host_at((int)(lrand48() % among * sim_host_count() / among));
 }
 
+static void put_in_round(Transfer* transfer, int rounds, double seconds)
+{
+  int size = transfer_count / rounds, round = (int)(transfer - transfers) / size;
+  if (round >= 2) {
+    transfer->from = transfer[-2 * size].from;
+    transfer->to = transfer[-2 * size].to;
+  }
+  transfer->bytes = round % 4 >= 2 ? transfer[-2 * size].bytes : 70000 * (double)(1 + lrand48() % 3);
+  sim_after(round * seconds / rounds, depart, transfer);
+}
+
 int main(int argc, char** argv)
 {
-  options_reset();
-  for (int i = 5; i < argc; i++) {
-    const char* name = strsep(&argv[i], ":");
-    if (!argv[i] || (!assign(name, argv[i], OPTION_FROM_USER) && !sim_configure(name, argv[i])))
-      log_fatal("no option %s", name);
-  }
-  sim_platform_load(argv[1], 0, read_config);
+  (void)argc;
+  load_platform(argv[1], argv + 5);
 
   srand48(1);
+  const char* rounds = strchr(argv[4], ':');
   transfer_count = atoi(argv[2]);
   transfers = NEW_ARRAY(Transfer, transfer_count);
   for (Transfer* transfer = transfers; transfer < transfers + transfer_count; transfer++) {
@@ -83,7 +74,10 @@ int main(int argc, char** argv)
     const char* few = strchr(argv[3], ':');
     transfer->to = random_host(atoi(few && lrand48() % 8 ? few + 1 : argv[3]));
     transfer->bytes = floor(exp2(4 + 18 * drand48()));
-    sim_after(drand48() * atof(argv[4]), depart, transfer);
+    if (rounds)
+      put_in_round(transfer, atoi(rounds + 1), atof(argv[4]));
+    else
+      sim_after(drand48() * atof(argv[4]), depart, transfer);
   }
   sim_run(&(SimHooks){.idle = report});
 }
