@@ -13,7 +13,7 @@ static void add_job(const Job* job)
     profiles[id] = (RankProfile){.started = sim_now};
 }
 
-static void add_to_tally(RankProfile* profile, const State* state)
+static NOINLINE void add_to_tally(RankProfile* profile, const State* state)
 {
   size_t number = state_type_number(state->type);
   while (profile->tallies.count < number)
@@ -39,9 +39,7 @@ static void read_state(const Event* event)
 
 static void read_event(const Event* event)
 {
-  if (LIKELY(event->kind == EVENT_STATE_ENDED))
-    read_state(event);
-  else if (event->kind == EVENT_JOB_BEGAN)
+  if (event->kind == EVENT_JOB_BEGAN)
     add_job(event->job);
   else
     profiles[event->rank->id].ended = sim_now;
@@ -50,5 +48,6 @@ static void read_event(const Event* event)
 void profile_subscribe(bool with_tallies)
 {
   keeps_tallies = with_tallies;
-  stream_subscribe(EVENT_JOB_BEGAN | EVENT_STATE_ENDED | EVENT_RANK_ENDED, read_event);
+  stream_subscribe(EVENT_STATE_ENDED, read_state);
+  stream_subscribe(EVENT_JOB_BEGAN | EVENT_RANK_ENDED, read_event);
 }

@@ -4,25 +4,26 @@
 
 #include <assert.h>
 
-typedef struct Subscription {
-  unsigned kinds;
-  void (*read)(const Event* event);
-} Subscription;
+typedef void (*Reader)(const Event* event);
+
+enum { KIND_BITS = 32 };
 
 unsigned stream_wanted;
 
-static VECTOR(Subscription) subscriptions;
+static VECTOR(Reader) readers[KIND_BITS]; /* by the bit of the kind */
 
-void stream_subscribe(unsigned kinds, void (*read)(const Event* event))
+void stream_subscribe(unsigned kinds, Reader read)
 {
   assert(rank_count() == 0 || (stream_wanted & EVENT_STATE_ENDED && kinds == (EVENT_STATE_BEGAN | EVENT_STATE_ENDED)));
-  VECTOR_PUSH(&subscriptions, (Subscription){kinds, read});
+  for (int bit = 0; bit < KIND_BITS; bit++)
+    if (kinds >> bit & 1)
+      VECTOR_PUSH(&readers[bit], read);
   stream_wanted |= kinds;
 }
 
 void stream_emit(const Event* event)
 {
-  for (size_t i = 0; i < subscriptions.count; i++) /* a reader may subscribe another */
-    if (subscriptions.items[i].kinds & event->kind)
-      subscriptions.items[i].read(event);
+  int bit = __builtin_ctz(event->kind);
+  for (size_t i = 0; i < readers[bit].count; i++) /* a reader may subscribe another */
+    readers[bit].items[i](event);
 }

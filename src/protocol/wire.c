@@ -18,8 +18,9 @@ void wire_send_message(const WireMessage* message, SimCallback arrived, void* da
 {
   sim_transfer(&(SimTransfer){message->from->host, message->to->host, (double)(message->size + ENVELOPE_BYTES),
                               message->cacheable, message->head_start, shared_level(message->from, message->to),
-                              .footprint = message->footprint, .is_buffered = message->is_buffered,
-                              .shares_memory = message->shares_memory, .to_itself = message->from == message->to},
+                              .receiver = message->to->id, .footprint = message->footprint,
+                              .is_buffered = message->is_buffered, .shares_memory = message->shares_memory,
+                              .to_itself = message->from == message->to},
                arrived, data);
 }
 

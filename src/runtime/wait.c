@@ -84,6 +84,12 @@ void wait_wake(Thread* thread)
   sim_task_wake(thread->task);
 }
 
+void wait_wake_for(Thread* thread, const void* subject)
+{
+  if (thread->reason.subject == subject)
+    wait_wake(thread);
+}
+
 void wait_wake_sibling(Thread* thread)
 {
   leave(thread);

@@ -39,9 +39,10 @@ typedef struct Thread {
   struct Rank* rank;
 } Thread;
 
-/* Blocks the running thread until the queue is woken or a call is deferred to its rank, and runs such calls. */
+/* Blocks the running thread until the queue is woken or a call is deferred to its rank, and runs such calls. `queue` is
+ * NULL for wait_wake_for. */
 void wait_on(WaitQueue* queue, WaitReason reason);
-/* The same, for `seconds` at most; `queue` may be NULL. True if the wait ended before then. */
+/* The same, for `seconds` at most. True if the wait ended before then. */
 bool wait_at_most(WaitQueue* queue, double seconds);
 /* Blocks for exactly that long. Runs no deferred calls. */
 void wait_sleep(double seconds);
@@ -52,7 +53,9 @@ bool wait_apart(WaitQueue* queue, WaitReason reason, double seconds);
 
 /* Wakes one thread, unless it is awake or in wait_sleep. */
 void wait_wake(Thread* thread);
-/* The same for another thread of the running rank, which then runs before those of other ranks. */
+/* The same, if that is the subject of its reason. A thing that has only one waiter thus needs no queue. */
+void wait_wake_for(Thread* thread, const void* subject);
+/* Like wait_wake, for another thread of the running rank, which then runs before those of other ranks. */
 void wait_wake_sibling(Thread* thread);
 /* Another thread of the running rank will never run again. */
 void wait_for_ever(Thread* thread);

@@ -78,15 +78,22 @@ void request_set_latch(Request* request, Latch* latch)
   request->then_data = latch;
 }
 
+static void wake_waiter(void* thread, const Status* status)
+{
+  wait_wake_for(thread, CONTAINER_OF(status, Request, status));
+}
+
+/* A latch would lie on the waiter's stack, which is a page that nothing else in a callback touches. */
 void request_await(Request* request)
 {
   if (request->state != REQUEST_ACTIVE)
     return;
-  Latch complete = {.count = 1};
   request_note_awaited(request);
-  request_set_latch(request, &complete);
-  latch_await(&complete, (WaitReason){request_explain, request});
-  request_set_latch(request, NULL);
+  request->then = wake_waiter;
+  request->then_data = thread_current();
+  while (request->state == REQUEST_ACTIVE)
+    wait_on(NULL, (WaitReason){request_explain, request});
+  request->then = NULL;
 }
 
 int request_report(Request* request, Status* status)

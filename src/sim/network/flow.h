@@ -19,6 +19,7 @@ typedef struct RoutedTransfer {
   Route* route;
   double volume; /* in bytes divided by the bandwidth factor */
   Transfer transfer;
+  int receiver; /* see SimTransfer */
 } RoutedTransfer;
 
 /* It starts to drain now. */

@@ -12,6 +12,7 @@ typedef struct Departure {
   double bytes;
   double head_start;
   Transfer transfer;
+  int receiver;
 } Departure;
 
 static Departure departures[16];
@@ -37,8 +38,9 @@ static FLATTENED void depart(void)
     slot->needed_until = MAX(slot->needed_until, date);
     if (date == sim_now && !starting)
       starting = round_new();
-    round_add(date == sim_now ? starting : round_at(date),
-              (RoutedTransfer){slot->route, departure->bytes / factors.bandwidth, departure->transfer});
+    round_add(
+        date == sim_now ? starting : round_at(date),
+        (RoutedTransfer){slot->route, departure->bytes / factors.bandwidth, departure->transfer, departure->receiver});
   }
   departure_count = 0;
 }
@@ -46,8 +48,8 @@ static FLATTENED void depart(void)
 void flow_engine_start(const SimTransfer* transfer, SimCallback arrived, void* data)
 {
   route_prefetch(transfer->from, transfer->to);
-  departures[departure_count] =
-      (Departure){transfer->from, transfer->to, transfer->bytes, transfer->head_start, {arrived, data}};
+  departures[departure_count] = (Departure){transfer->from,       transfer->to,    transfer->bytes,
+                                            transfer->head_start, {arrived, data}, transfer->receiver};
   if (++departure_count == COUNT_OF(departures))
     depart();
 }
@@ -61,6 +63,8 @@ static void make_flows_of_alone(void)
 
 static void start_draining(Round* round)
 {
+  if (round->count >= ROUND_LEAST_SORTED)
+    round_sort(round);
   make_flows_of_alone();
   if (flows_exist())
     round_to_flows(round);

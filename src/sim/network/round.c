@@ -64,6 +64,41 @@ NOINLINE Round* round_merge(Round* round, Round* later)
   return round;
 }
 
+/* A counting sort, with at most four buckets for each transfer. */
+static void sort_within(Round* round, int lowest, int highest)
+{
+  const RoutedTransfer *first = round->transfers, *end = first + round->count;
+  int shift = 0;
+  while ((size_t)(highest - lowest) >> shift >= 4 * (size_t)round->count)
+    shift++;
+  size_t buckets = ((size_t)(highest - lowest) >> shift) + 1, bytes = (buckets + 1) * sizeof(uint32_t);
+  uint32_t* starts = memset(block_take(bytes), 0, bytes);
+  for (const RoutedTransfer* transfer = first; transfer < end; transfer++)
+    starts[((transfer->receiver - lowest) >> shift) + 1]++;
+  for (size_t i = 1; i < buckets; i++)
+    starts[i] += starts[i - 1];
+  RoutedTransfer* sorted = block_take(round->room * sizeof *sorted);
+  for (const RoutedTransfer* transfer = first; transfer < end; transfer++)
+    sorted[starts[(transfer->receiver - lowest) >> shift]++] = *transfer;
+  free_transfers(round);
+  round->transfers = sorted;
+  block_give(starts, bytes);
+}
+
+NOINLINE void round_sort(Round* round)
+{
+  int lowest = round->transfers->receiver, highest = lowest;
+  bool is_sorted = true;
+  for (uint32_t i = 1; i < round->count; i++) {
+    int receiver = round->transfers[i].receiver;
+    is_sorted &= receiver >= highest;
+    lowest = MIN(lowest, receiver);
+    highest = MAX(highest, receiver);
+  }
+  if (!is_sorted)
+    sort_within(round, lowest, highest);
+}
+
 static uint64_t hash_of_routes(const Round* round)
 {
   uint64_t hash = 0;

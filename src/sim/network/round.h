@@ -31,6 +31,13 @@ static inline void round_add(Round* round, RoutedTransfer transfer)
 /* Adds the second's transfers to the first, frees the second and returns the first. */
 Round* round_merge(Round* round, Round* later);
 
+enum { ROUND_LEAST_SORTED = 64 };
+
+/* Orders the transfers by receiver, as finely as linear time allows, and keeps the order of each receiver's. Ranks then
+ * take their turns in the order in which they lie in memory, which the processor fetches ahead; and a round looks the
+ * same whatever order its transfers were started in. */
+void round_sort(Round* round);
+
 /* Starts it on an idle network, if its rates are known. */
 bool round_drain_alone(Round* round);
 /* Makes the transfers that end by `date` arrive. The others stay, as a round that has not started. */
