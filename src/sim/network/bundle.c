@@ -129,8 +129,8 @@ static void dissolve(Bundle* bundle)
     count_reservations(&flow->demand, -1);
     fairness_remove(&flow->demand);
     flow_move(flow, NULL);
-    flow->demand.ceiling = flow->route->ceiling;
-    flow->demand.hop_count = flow->route->hop_count;
+    flow->demand.ceiling = flow->first.route->ceiling;
+    flow->demand.hop_count = flow->first.route->hop_count;
     fairness_add(&flow->demand);
   }
   bundle_free(bundle);
@@ -146,9 +146,9 @@ static bool has_hop(const Hop* hops, uint32_t count, const Hop* wanted)
 
 static bool may_join(const Bundle* bundle, const Flow* flow)
 {
-  bool fits = flow->route->ceiling >= bundle->demand.ceiling;
+  bool fits = flow->first.route->ceiling >= bundle->demand.ceiling;
   for (uint32_t i = 0; fits && i < bundle->demand.hop_count; i++)
-    fits = has_hop(flow->route->hops, flow->route->hop_count, &bundle->hops[i]);
+    fits = has_hop(flow->first.route->hops, flow->first.route->hop_count, &bundle->hops[i]);
   return fits;
 }
 
@@ -179,12 +179,12 @@ static Flow* flow_among(const Channel* channel, uint32_t place)
 /* With the hops that all of them have. */
 static Bundle* bundle_new(Flow* const* flows, size_t count)
 {
-  const Route* first = flows[0]->route;
+  const Route* first = flows[0]->first.route;
   Bundle* bundle = memory_zeroed(1, sizeof *bundle + first->hop_count * sizeof(Hop));
   bundle->demand = (Demand){.hops = bundle->hops, .is_bundle = true};
   for (const Hop* hop = first->hops; hop < first->hops + first->hop_count; hop++) {
     size_t sharers = 1;
-    while (sharers < count && has_hop(flows[sharers]->route->hops, flows[sharers]->route->hop_count, hop))
+    while (sharers < count && has_hop(flows[sharers]->first.route->hops, flows[sharers]->first.route->hop_count, hop))
       sharers++;
     if (sharers == count)
       bundle->hops[bundle->demand.hop_count++] = *hop;
@@ -200,8 +200,8 @@ static bool form(Crowd* crowd)
   VECTOR(Flow*) flows = {0};
   for (uint32_t place = 0; place < channel->member_count; place++) {
     Flow* flow = flow_among(channel, place);
-    if (flow && flow->demand.bottleneck == channel && flow->route->ceiling >= ceiling &&
-        has_hop(flow->route->hops, flow->route->hop_count, &own))
+    if (flow && flow->demand.bottleneck == channel && flow->first.route->ceiling >= ceiling &&
+        has_hop(flow->first.route->hops, flow->first.route->hop_count, &own))
       VECTOR_PUSH(&flows, flow);
   }
   bool is_worth = flows.count >= BUNDLE_LEAST_FLOWS;

@@ -1,29 +1,10 @@
 /* Inside the flow engine: transfers whose rates the solver keeps fair. */
 #pragma once
 
-#include "sim/kernel/clock.h"
-#include "sim/network/route.h"
-
-typedef struct Transfer {
-  SimCallback arrived;
-  void* data;
-} Transfer;
-
-/* What its callback will read first. */
-static inline void transfer_prefetch(Transfer transfer)
-{
-  prefetch_lines(transfer.data, 3);
-}
-
-typedef struct RoutedTransfer {
-  Route* route;
-  double volume; /* in bytes divided by the bandwidth factor */
-  Transfer transfer;
-  int receiver; /* see SimTransfer */
-} RoutedTransfer;
+#include "sim/network/batch.h"
 
 /* It starts to drain now. */
-void flow_add(RoutedTransfer transfer);
+void flow_add(const Transfer* transfer);
 bool flows_exist(void);
 /* Shares the links among the flows as they now are, and returns the date of their next arrival, or INFINITY. */
 double flows_next_date(void);
@@ -31,9 +12,9 @@ double flows_next_date(void);
 bool flows_fire(double date);
 
 typedef struct TransferQueue {
-  Agenda transfers;
-  int count;
-  double first_end;      /* the volume that each transfer of the flow will have drained when the first ends */
+  Agenda batches;        /* by the volume that each transfer of the flow will have drained when they end */
+  int count;             /* of their transfers */
+  double first_end;      /* the first key */
   struct Bundle* bundle; /* or NULL */
 } TransferQueue;
 
@@ -42,11 +23,9 @@ typedef struct TransferQueue {
 typedef struct Flow {
   AgendaEntry event; /* its first arrival */
   double rate;       /* of each transfer; 0 until it is solved */
-  double volume;     /* what is left of the first at `updated` */
   double updated;
-  Transfer first;
+  Transfer first;       /* with its volume at `updated`. Once there is a queue, only that and the route hold. */
   TransferQueue* queue; /* NULL while it has had one transfer only, and has been in no bundle */
-  Route* route;
   Demand demand;
 } Flow;
 
@@ -60,5 +39,5 @@ double flow_rate(const Flow* flow);
 /* Moves a draining flow into a bundle, or out of its own if that is NULL. Its demand must be out of the solver. In a
  * bundle its rate and dates count in the bundle's progress; outside, it has no rate until its demand is reported. */
 void flow_move(Flow* flow, struct Bundle* bundle);
-/* Its first transfer has drained. */
+/* Its first transfers have drained. Only for flows_fire, which calls them back. */
 void flow_arrive(Flow* flow);

@@ -1,7 +1,7 @@
-/* Transfers wait out their latency in rounds. A round that finds the network idle, and whose rates are known, drains
- * without the solver until another one starts. All others become flows. */
+/* Transfers wait out their latency in batches, each of which then starts as a round. */
 #include "sim/network/flow_engine.h"
 
+#include "sim/network/flow.h"
 #include "sim/network/model.h"
 #include "sim/network/round.h"
 
@@ -11,23 +11,15 @@ typedef struct Departure {
   SimHost* to;
   double bytes;
   double head_start;
-  Transfer transfer;
+  SimCallback arrived;
+  void* data;
   int receiver;
 } Departure;
 
 static Departure departures[16];
 static size_t departure_count;
-static Agenda waiting;  /* rounds, by the end of their latency */
-static Round* starting; /* at this instant; or NULL */
-static Round* alone;    /* drains while there is no flow; or NULL */
-
-static Round* round_at(double date)
-{
-  AgendaBatch* batch = agenda_batch(&waiting, date);
-  if (list_is_empty(&batch->entries))
-    agenda_add(&waiting, &round_new()->start, date);
-  return LIST_ITEM(batch->entries.first, Round, start.link);
-}
+static Agenda waiting;          /* batches, by the end of their latency */
+static TransferBatch* starting; /* at this instant; or NULL */
 
 static FLATTENED void depart(void)
 {
@@ -36,11 +28,10 @@ static FLATTENED void depart(void)
     Factors factors = model_factors(departure->bytes);
     double date = sim_now + MAX(slot->latency * factors.latency - departure->head_start, 0);
     slot->needed_until = MAX(slot->needed_until, date);
-    if (date == sim_now && !starting)
-      starting = round_new();
-    round_add(
-        date == sim_now ? starting : round_at(date),
-        (RoutedTransfer){slot->route, departure->bytes / factors.bandwidth, departure->transfer, departure->receiver});
+    if (UNLIKELY(date == sim_now) && !starting)
+      starting = batch_new();
+    *batch_add(date == sim_now ? starting : batch_at(&waiting, date)) = (Transfer){
+        departure->arrived, departure->data, slot->route, departure->bytes / factors.bandwidth, departure->receiver};
   }
   departure_count = 0;
 }
@@ -48,30 +39,10 @@ static FLATTENED void depart(void)
 void flow_engine_start(const SimTransfer* transfer, SimCallback arrived, void* data)
 {
   route_prefetch(transfer->from, transfer->to);
-  departures[departure_count] = (Departure){transfer->from,       transfer->to,    transfer->bytes,
-                                            transfer->head_start, {arrived, data}, transfer->receiver};
+  departures[departure_count] = (Departure){transfer->from, transfer->to, transfer->bytes,   transfer->head_start,
+                                            arrived,        data,         transfer->receiver};
   if (++departure_count == COUNT_OF(departures))
     depart();
-}
-
-static void make_flows_of_alone(void)
-{
-  if (alone)
-    round_to_flows(alone);
-  alone = NULL;
-}
-
-static void start_draining(Round* round)
-{
-  if (round->count >= ROUND_LEAST_SORTED)
-    round_sort(round);
-  make_flows_of_alone();
-  if (flows_exist())
-    round_to_flows(round);
-  else if (round_drain_alone(round))
-    alone = round;
-  else
-    round_solve(round);
 }
 
 double flow_engine_next_date(void)
@@ -79,44 +50,26 @@ double flow_engine_next_date(void)
   if (departure_count > 0)
     depart();
   if (starting)
-    start_draining(starting);
+    round_start(starting);
   starting = NULL;
   if (UNLIKELY(routes_are_too_many)) {
-    make_flows_of_alone();
     rounds_forget();
     routes_drop_unused();
   }
-  double arrival = alone ? alone->first_end : flows_next_date();
+  double arrival = flows_exist() ? flows_next_date() : round_next_date();
   return MIN(agenda_first_key(&waiting), arrival);
-}
-
-static void start_now(Round* round)
-{
-  starting = starting ? round_merge(starting, round) : round;
-}
-
-/* A round that loses few transfers at a time would cost its square. */
-static void arrive_alone(double date)
-{
-  Round* round = alone;
-  uint32_t count = round->count;
-  alone = NULL;
-  round_arrive(round, date);
-  if (round->count > 0 && round->count <= count - count / 4)
-    start_now(round);
-  else
-    round_to_flows(round);
 }
 
 bool flow_engine_fire(void)
 {
   double date = sim_now + network_model.precision;
-  bool arrives = alone && alone->first_end <= date;
-  if (arrives)
-    arrive_alone(date);
-  else if (!alone)
+  bool arrives = round_next_date() <= date;
+  TransferBatch* rest = arrives ? round_fire(date) : NULL;
+  if (rest)
+    starting = batch_merge(starting, rest);
+  if (!arrives && flows_exist())
     arrives = flows_fire(date);
-  for (AgendaEntry* start; (start = agenda_pop(&waiting, date));)
-    start_now(CONTAINER_OF(start, Round, start));
+  for (TransferBatch* batch; (batch = batch_pop(&waiting, date));)
+    starting = batch_merge(starting, batch);
   return arrives;
 }

@@ -1,17 +1,14 @@
 #include "sim/network/round.h"
 
 #include "base/map.h"
-#include "base/pool.h"
+#include "sim/network/flow.h"
 
 #include <assert.h>
-#include <string.h>
 
 enum {
   FETCHED_AHEAD = 8,
-  /* All rates are forgotten when they are more than the routes that are cached, and than so many of the largest round.
-   */
-  LARGEST_ROUNDS_KEPT = 4,
-  OVERHEAD_OF_A_ROUND = 8 /* in rates */
+  LARGEST_ROUNDS_KEPT = 4, /* the rates of so many fit, or else as many rates as routes do */
+  OVERHEAD_OF_A_ROUND = 8  /* in rates */
 };
 
 typedef struct Solution {
@@ -19,87 +16,18 @@ typedef struct Solution {
   const Route* routes[];
 } Solution;
 
-static Pool rounds = POOL_OF(Round);
 static Map solutions; /* by the hash of the routes, and their number */
 static size_t rates_kept, largest_round;
 
-Round* round_new(void)
-{
-  Round* round = pool_take(&rounds);
-  round->transfers = &round->only;
-  round->count = 0;
-  round->room = 1;
-  round->rates = NULL;
-  return round;
-}
+static struct {
+  TransferBatch* round; /* or NULL */
+  const double* rates;
+  double began; /* the date that the volumes are of */
+  double first_end;
+  double last_end;
+} alone = {.first_end = INFINITY};
 
-static void free_transfers(Round* round)
-{
-  if (round->transfers != &round->only)
-    block_give(round->transfers, round->room * sizeof(RoutedTransfer));
-}
-
-static void round_free(Round* round)
-{
-  free_transfers(round);
-  pool_give(&rounds, round);
-}
-
-NOINLINE void round_grow(Round* round)
-{
-  uint32_t room = 4 * round->room;
-  RoutedTransfer* transfers = block_take(room * sizeof *transfers);
-  memcpy(transfers, round->transfers, round->count * sizeof *transfers);
-  free_transfers(round);
-  round->transfers = transfers;
-  round->room = room;
-}
-
-NOINLINE Round* round_merge(Round* round, Round* later)
-{
-  assert(!round->rates && !later->rates);
-  for (uint32_t i = 0; i < later->count; i++)
-    round_add(round, later->transfers[i]);
-  round_free(later);
-  return round;
-}
-
-/* A counting sort, with at most four buckets for each transfer. */
-static void sort_within(Round* round, int lowest, int highest)
-{
-  const RoutedTransfer *first = round->transfers, *end = first + round->count;
-  int shift = 0;
-  while ((size_t)(highest - lowest) >> shift >= 4 * (size_t)round->count)
-    shift++;
-  size_t buckets = ((size_t)(highest - lowest) >> shift) + 1, bytes = (buckets + 1) * sizeof(uint32_t);
-  uint32_t* starts = memset(block_take(bytes), 0, bytes);
-  for (const RoutedTransfer* transfer = first; transfer < end; transfer++)
-    starts[((transfer->receiver - lowest) >> shift) + 1]++;
-  for (size_t i = 1; i < buckets; i++)
-    starts[i] += starts[i - 1];
-  RoutedTransfer* sorted = block_take(round->room * sizeof *sorted);
-  for (const RoutedTransfer* transfer = first; transfer < end; transfer++)
-    sorted[starts[(transfer->receiver - lowest) >> shift]++] = *transfer;
-  free_transfers(round);
-  round->transfers = sorted;
-  block_give(starts, bytes);
-}
-
-NOINLINE void round_sort(Round* round)
-{
-  int lowest = round->transfers->receiver, highest = lowest;
-  bool is_sorted = true;
-  for (uint32_t i = 1; i < round->count; i++) {
-    int receiver = round->transfers[i].receiver;
-    is_sorted &= receiver >= highest;
-    lowest = MIN(lowest, receiver);
-    highest = MAX(highest, receiver);
-  }
-  if (!is_sorted)
-    sort_within(round, lowest, highest);
-}
-
-static uint64_t hash_of_routes(const Round* round)
+static uint64_t hash_of_routes(const TransferBatch* round)
 {
   uint64_t hash = 0;
   for (uint32_t i = 0; i < round->count; i++)
@@ -107,10 +35,8 @@ static uint64_t hash_of_routes(const Round* round)
   return hash;
 }
 
-static const double* known_rates(const Round* round)
+static NOINLINE const double* kept_rates(const TransferBatch* round)
 {
-  if (round->count == 1)
-    return &round->transfers->route->lone_rate;
   const Solution* solution = map_get(&solutions, hash_of_routes(round), round->count);
   for (uint32_t i = 0; solution && i < round->count; i++)
     if (solution->routes[i] != round->transfers[i].route)
@@ -118,79 +44,19 @@ static const double* known_rates(const Round* round)
   return solution ? solution->rates : NULL;
 }
 
-bool round_drain_alone(Round* round)
-{
-  assert(round->count > 0 && !round->rates && !flows_exist());
-  const double* rates = round->rates = known_rates(round);
-  if (!rates)
-    return false;
-  double shortest = round->transfers->volume / *rates, longest = shortest;
-  for (uint32_t i = 1; i < round->count; i++) {
-    double seconds = round->transfers[i].volume / rates[i];
-    shortest = MIN(shortest, seconds);
-    longest = MAX(longest, seconds);
-  }
-  round->began = sim_now;
-  round->first_end = sim_now + shortest;
-  round->last_end = sim_now + longest;
-  return true;
-}
-
-static RoutedTransfer rest_of(const Round* round, uint32_t place)
-{
-  RoutedTransfer rest = round->transfers[place];
-  if (round->rates && sim_now > round->began)
-    rest.volume = MAX(0, rest.volume - round->rates[place] * (sim_now - round->began));
-  return rest;
-}
-
-void round_arrive(Round* round, double date)
-{
-  assert(round->rates && round->first_end <= date);
-  RoutedTransfer* transfers = round->transfers;
-  uint32_t count = round->count, kept = 0;
-  bool all_end = round->last_end <= date;
-  for (uint32_t i = 0; i < count; i++) {
-    if (i + FETCHED_AHEAD < count)
-      transfer_prefetch(transfers[i + FETCHED_AHEAD].transfer);
-    if (all_end || round->began + transfers[i].volume / round->rates[i] <= date)
-      transfers[i].transfer.arrived(transfers[i].transfer.data);
-    else
-      transfers[kept++] = rest_of(round, i);
-  }
-  round->count = kept;
-  round->rates = NULL;
-}
-
-/* Routes are fetched ahead of their channels. */
-static FLATTENED void add_flows(const Round* round)
-{
-  for (uint32_t i = 0; i < round->count; i++) {
-    if (i + FETCHED_AHEAD < round->count) {
-      prefetch_lines(round->transfers[i + FETCHED_AHEAD].route, 2);
-      route_prefetch_channels(round->transfers[i + FETCHED_AHEAD / 2].route);
-    }
-    flow_add(rest_of(round, i));
-  }
-}
-
-NOINLINE void round_to_flows(Round* round)
-{
-  add_flows(round);
-  round_free(round);
-}
-
-COLD void rounds_forget(void)
+static void forget_rates(void)
 {
   map_clear(&solutions, free);
   rates_kept = 0;
 }
 
-static void keep_rates(const Round* round)
+/* Its flows are the only ones. */
+static NOINLINE void keep_rates(const TransferBatch* round)
 {
+  flows_next_date();
   largest_round = MAX(largest_round, round->count);
   if (rates_kept > MAX(routes_cached_at_least(), LARGEST_ROUNDS_KEPT * largest_round))
-    rounds_forget();
+    forget_rates();
   Solution* solution = memory_allocate(sizeof *solution + round->count * (sizeof(Route*) + sizeof(double)));
   solution->rates = (double*)(solution->routes + round->count);
   for (uint32_t i = 0; i < round->count; i++) {
@@ -203,11 +69,116 @@ static void keep_rates(const Round* round)
   rates_kept += round->count + OVERHEAD_OF_A_ROUND;
 }
 
-NOINLINE void round_solve(Round* round)
+/* Routes are fetched ahead of their channels. */
+static FLATTENED void add_flows(const TransferBatch* round)
 {
-  assert(!flows_exist());
+  for (uint32_t i = 0; i < round->count; i++) {
+    if (i + FETCHED_AHEAD < round->count && round->transfers[i + 1].route != round->transfers[i].route) {
+      prefetch_lines(round->transfers[i + FETCHED_AHEAD].route, 2);
+      route_prefetch_channels(round->transfers[i + FETCHED_AHEAD / 2].route);
+    }
+    flow_add(&round->transfers[i]);
+  }
+}
+
+static void drain_alone(TransferBatch* round, const double* rates)
+{
+  double shortest = round->transfers->volume / *rates, longest = shortest;
+  for (uint32_t i = 1; i < round->count; i++) {
+    double seconds = round->transfers[i].volume / rates[i];
+    shortest = MIN(shortest, seconds);
+    longest = MAX(longest, seconds);
+  }
+  alone.round = round;
+  alone.rates = rates;
+  alone.began = sim_now;
+  alone.first_end = sim_now + shortest;
+  alone.last_end = sim_now + longest;
+}
+
+static TransferBatch* take_alone(void)
+{
+  TransferBatch* round = alone.round;
+  alone.round = NULL;
+  alone.first_end = INFINITY;
+  return round;
+}
+
+static void catch_up(Transfer* transfer, double rate)
+{
+  if (sim_now > alone.began)
+    transfer->volume = MAX(0, transfer->volume - rate * (sim_now - alone.began));
+}
+
+static NOINLINE void make_flows_of_alone(void)
+{
+  TransferBatch* round = take_alone();
+  for (uint32_t i = 0; i < round->count; i++)
+    catch_up(&round->transfers[i], alone.rates[i]);
   add_flows(round);
-  flows_next_date();
-  keep_rates(round);
-  round_free(round);
+  batch_free(round);
+}
+
+void round_start(TransferBatch* round)
+{
+  assert(round->count > 0);
+  batch_sort(round);
+  if (alone.round)
+    make_flows_of_alone();
+  bool is_alone = !flows_exist();
+  const double* rates = !is_alone ? NULL : round->count == 1 ? &round->transfers->route->lone_rate : kept_rates(round);
+  if (rates) {
+    drain_alone(round, rates);
+    return;
+  }
+  add_flows(round);
+  if (is_alone)
+    keep_rates(round);
+  batch_free(round);
+}
+
+double round_next_date(void)
+{
+  return alone.first_end;
+}
+
+/* A round that loses only a few transfers at a time would cost its square, so those that are left then become flows. */
+static NOINLINE TransferBatch* fire_part(TransferBatch* round, double date)
+{
+  TransferBatch* rest = batch_new();
+  uint32_t ended = 0;
+  for (uint32_t i = 0; i < round->count; i++) {
+    Transfer* transfer = &round->transfers[i];
+    if (alone.began + transfer->volume / alone.rates[i] <= date) {
+      round->transfers[ended++] = *transfer;
+    } else {
+      catch_up(transfer, alone.rates[i]);
+      *batch_add(rest) = *transfer;
+    }
+  }
+  assert(ended > 0 && rest->count > 0);
+  round->count = ended;
+  batch_arrive(round);
+  if (rest->count <= 3 * (size_t)ended)
+    return rest;
+  add_flows(rest);
+  batch_free(rest);
+  return NULL;
+}
+
+TransferBatch* round_fire(double date)
+{
+  assert(alone.first_end <= date);
+  TransferBatch* round = take_alone();
+  if (alone.last_end > date)
+    return fire_part(round, date);
+  batch_arrive(round);
+  return NULL;
+}
+
+COLD void rounds_forget(void)
+{
+  if (alone.round)
+    make_flows_of_alone();
+  forget_rates();
 }

@@ -11,7 +11,7 @@ typedef struct SimTransfer {
   bool cacheable;    /* the data may be in a cache if it is small enough: see node/cached-size */
   double head_start; /* this much of its latency has passed already */
   HostLevel shared;  /* within a host: the innermost domain that holds both ends */
-  int receiver;      /* from 0: where many transfers start together, those that end together arrive in this order */
+  int receiver;      /* from 0: many transfers that end together arrive in this order */
   /* These matter only within a host. */
   float footprint;    /* see node/cache-bandwidth; `bytes` if that is more */
   bool is_buffered;   /* see node/buffer-bandwidth */
