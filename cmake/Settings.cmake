@@ -22,6 +22,8 @@ endif()
 if(ORRERY_LTO AND CMAKE_C_COMPILER_ID STREQUAL GNU)
   # A message passes through many small functions of several rooms, most of which are above -O2's limit for inlining.
   list(APPEND ORRERY_TUNING --param=max-inline-insns-auto=80)
+  # A wide load of fields that were just stored one by one has to wait until they have reached the cache.
+  list(APPEND ORRERY_TUNING -fno-tree-slp-vectorize -fno-store-merging)
 endif()
 if(ORRERY_WERROR)
   add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-Werror>")

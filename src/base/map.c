@@ -18,7 +18,9 @@ static unsigned hash_key(const MapKey* key)
 }
 
 #define HASH_FUNCTION(key, size, hash) ((hash) = hash_key(key))
-#define uthash_malloc(size) memory_allocate(size)
+/* A map that is often empty makes its table each time. */
+#define uthash_malloc(size) block_take(size)
+#define uthash_free(block, size) block_give(block, size)
 #include <uthash.h>
 
 typedef struct MapEntry {

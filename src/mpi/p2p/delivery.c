@@ -25,33 +25,32 @@ static bool takes_data_early(const PostedReceive* receive, const PostedSend* sen
          send->transmission.size <= receive->data.size && !is_folded(receive->data.base);
 }
 
-static NOINLINE void take_long_data(PostedSend* send)
-{
-  Buffer data = send->data;
-  if (send->transmission.matched && takes_data_early(send->receive, send)) {
-    buffer_copy(&send->receive->data, &data, data.size);
-    send->data_place = DATA_GONE;
-    return;
-  }
-  send->copy = block_take(data.size);
-  send->data_place = DATA_COPIED;
-  buffer_pack(&data, 0, data.size, send->copy);
-}
-
-/* `data` may share its place with the copy. */
-static void take_short_data(PostedSend* send, Buffer data)
+static void take_short_data(PostedSend* send, const Buffer* data)
 {
   send->data_place = DATA_INLINE;
-  buffer_pack(&data, 0, data.size, send->inline_copy);
+  buffer_pack(data, 0, data->size, send->inline_copy);
+}
+
+static NOINLINE void take_data(PostedSend* send)
+{
+  Buffer data = send->data; /* it shares its place with the copy */
+  if (data.size <= SEND_INLINE_BYTES) {
+    take_short_data(send, &data);
+  } else if (send->transmission.matched && takes_data_early(send->receive, send)) {
+    buffer_copy(&send->receive->data, &data, data.size);
+    send->data_place = DATA_GONE;
+  } else {
+    send->copy = block_take(data.size);
+    send->data_place = DATA_COPIED;
+    buffer_pack(&data, 0, data.size, send->copy);
+  }
 }
 
 void posted_send_detach(PostedSend* send)
 {
   assert(send->transmission.detached);
-  if (send->data_place == DATA_WITH_SENDER && send->data.size <= SEND_INLINE_BYTES)
-    take_short_data(send, send->data);
-  else if (send->data_place == DATA_WITH_SENDER)
-    take_long_data(send);
+  if (send->data_place == DATA_WITH_SENDER)
+    take_data(send);
   if (send->completion)
     send->completion->done(send->completion, &STATUS_EMPTY);
 }
@@ -157,7 +156,7 @@ PostedSend* posted_send_new(const Address* to, const Buffer* data, SendMode mode
   if (data->size == 0 || buffer_is_phantom(data) || is_folded(data->base)) {
     send->data_place = DATA_GONE;
   } else if (send->transmission.detached && data->size <= SEND_INLINE_BYTES) {
-    take_short_data(send, *data);
+    take_short_data(send, data);
   } else {
     send->data_place = DATA_WITH_SENDER;
     send->data = *data;

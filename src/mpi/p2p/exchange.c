@@ -10,252 +10,393 @@
 
 #include <assert.h>
 
-typedef struct Half {
+/* The two halves, of which a request has one or both. */
+
+typedef struct SendHalf {
   Completion completion;
-  Buffer data; /* has no type if the exchange lacks this half */
+  Buffer data;
   int peer;
   int tag;
-} Half;
-
-/* A send, a receive, or one of each. */
-typedef struct Exchange {
-  Request request;
-  int pending; /* halves */
   SendMode mode;
-  Half send;
-  Half receive;
   PostedSend* outgoing; /* while the sender waits for it */
-  PostedSend* matched;  /* what a matched probe chose for the receive */
-  void* set_aside;
+} SendHalf;
+
+typedef struct ReceiveHalf {
+  Completion completion;
+  int peer;
+  int tag;
+  PostedSend* matched; /* what a matched probe chose for it */
   MPI_Count to_unpack; /* bytes that have been received, and whose time is still due */
   PostedReceive posted;
-} Exchange;
+} ReceiveHalf;
 
-static Pool exchanges = POOL_OF(Exchange);
-
-static Address address_of(const Exchange* exchange, const Half* half)
+static Address address_of(const Request* request, int peer, int tag)
 {
-  return (Address){(Comm*)exchange->request.subject, SUBCONTEXT_USER, half->peer, half->tag,
-                   .observed = exchange->request.observed};
-}
-
-static void half_done(Exchange* exchange)
-{
-  assert(exchange->pending > 0);
-  if (--exchange->pending == 0)
-    request_complete(&exchange->request);
-}
-
-static void sent(Completion* completion, UNUSED const Status* status)
-{
-  Exchange* exchange = CONTAINER_OF(completion, Exchange, send.completion);
-  exchange->outgoing = NULL;
-  half_done(exchange);
-}
-
-static FLATTENED void received(Completion* completion, const Status* status)
-{
-  Exchange* exchange = CONTAINER_OF(completion, Exchange, receive.completion);
-  exchange->request.status = *status;
-  exchange->to_unpack = MIN(buffer_scattered_size(&exchange->receive.data), status->bytes);
-  half_done(exchange);
-}
-
-static int start_send(Exchange* exchange)
-{
-  const Buffer* data = &exchange->send.data;
-  Address to = address_of(exchange, &exchange->send);
-  bool blocking = exchange->request.blocking && !exchange->receive.data.type;
-  processor_spend_packing(buffer_scattered_size(data));
-  if (UNLIKELY(processor_has_overheads(rank_current)) &&
-      (!blocking || exchange->mode > SEND_READY || transmission_detaches(data->size)))
-    processor_spend_overhead(blocking ? OVERHEAD_SEND : processor_isend_kind(rank_current, address_rank(&to)),
-                             data->size);
-  if (UNLIKELY(exchange->mode == SEND_BUFFERED))
-    return send_buffered(&to, data);
-
-  exchange->pending++;
-  exchange->send.completion.blocking = exchange->request.blocking;
-  exchange->outgoing = posted_send_new(&to, data, exchange->mode, &exchange->send.completion);
-  posted_send_post(exchange->outgoing);
-  return MPI_SUCCESS;
-}
-
-static void start_receive(Exchange* exchange)
-{
-  Half* half = &exchange->receive;
-  Address from = address_of(exchange, half);
-  exchange->pending++;
-  exchange->posted.posted_at = sim_now;
-  exchange->posted.from_itself = exchange->posted.is_awaited = false;
-  half->completion.blocking = exchange->request.blocking;
-  if (exchange->matched)
-    posted_receive_post_for(&exchange->posted, exchange->matched, &half->data, &half->completion);
-  else if (half->peer == MPI_PROC_NULL)
-    received(&half->completion, &STATUS_NO_PROCESS);
-  else
-    posted_receive_post(&exchange->posted, &from, &half->data, &half->completion);
-}
-
-static FLATTENED int start(Request* request)
-{
-  Exchange* exchange = (Exchange*)request;
-  exchange->pending = 1;
-  if (exchange->receive.data.type)
-    start_receive(exchange);
-  int error = exchange->send.data.type && exchange->send.peer != MPI_PROC_NULL ? start_send(exchange) : MPI_SUCCESS;
-  if (!error)
-    half_done(exchange);
-  return error;
-}
-
-static void awaited(Request* request)
-{
-  posted_receive_await(&((Exchange*)request)->posted);
-}
-
-static int report(Request* request)
-{
-  Exchange* exchange = (Exchange*)request;
-  if (UNLIKELY(exchange->posted.link))
-    instr_receipt((Receipt){exchange->posted.link, ((Comm*)request->subject)->body->context, request->status.tag,
-                            exchange->posted.posted_at});
-  exchange->posted.link = 0;
-  if (exchange->posted.from_detached)
-    processor_spend_overhead(OVERHEAD_RECEIVE, request->status.bytes);
-  processor_spend_packing(exchange->to_unpack);
-  exchange->posted.from_detached = false;
-  exchange->to_unpack = 0;
-  return MPI_SUCCESS;
-}
-
-/* Only a lone send or receive that nothing has matched can be taken back. */
-static int cancel(Request* request)
-{
-  Exchange* exchange = (Exchange*)request;
-  if (exchange->posted.queued && !exchange->send.data.type)
-    posted_receive_cancel(&exchange->posted);
-  else if (exchange->outgoing && exchange->outgoing->place != SEND_UNQUEUED && !exchange->receive.data.type)
-    posted_send_cancel(exchange->outgoing);
-  else
-    return MPI_SUCCESS;
-  exchange->outgoing = NULL;
-  request->status.cancelled = true;
-  half_done(exchange);
-  return MPI_SUCCESS;
-}
-
-static void explain(const Request* request, Explanation* explanation)
-{
-  const Exchange* exchange = (const Exchange*)request;
-  Address to = address_of(exchange, &exchange->send), from = address_of(exchange, &exchange->receive);
-  if (exchange->posted.queued)
-    explain_missing_message(&from, explanation);
-  if (exchange->outgoing)
-    explain_missing_receive(&to, exchange->send.data.size, exchange->mode, explanation);
-}
-
-static bool only_copies(const Request* request)
-{
-  const Exchange* exchange = (const Exchange*)request;
-  return exchange->posted.from_itself && !exchange->send.data.type;
-}
-
-static void destroy(Request* request)
-{
-  Exchange* exchange = (Exchange*)request;
-  object_release(exchange->send.data.type);
-  object_release(exchange->receive.data.type);
-  if (UNLIKELY(exchange->set_aside))
-    free(exchange->set_aside);
-  pool_give(&exchanges, exchange);
-}
-
-static Exchange* exchange_new(Comm* comm, Request** request)
-{
-  static const RequestType type = {.start = start,
-                                   .awaited = awaited,
-                                   .report = report,
-                                   .cancel = cancel,
-                                   .destroy = destroy,
-                                   .explain = explain,
-                                   .only_copies = only_copies};
-  Exchange* exchange = pool_take(&exchanges);
-  request_init(&exchange->request, &type, process_current(), comm);
-  exchange->mode = SEND_STANDARD;
-  exchange->send.data.type = exchange->receive.data.type = NULL;
-  exchange->outgoing = exchange->matched = NULL;
-  exchange->set_aside = NULL;
-  exchange->to_unpack = 0;
-  exchange->posted.send = NULL;
-  exchange->posted.link = 0;
-  exchange->posted.queued = exchange->posted.from_detached = exchange->posted.from_itself = false;
-  *request = &exchange->request;
-  return exchange;
+  return (Address){(Comm*)request->subject, SUBCONTEXT_USER, peer, tag, .observed = request->observed};
 }
 
 /* A structure that is returned would be copied with wide loads, which have to wait for its narrow stores. */
-static void set_half(Half* half, void (*done)(Completion*, const Status*), const Buffer* data, int peer, int tag)
+static void hold(Buffer* held, const Buffer* data)
 {
-  half->completion = (Completion){.done = done};
-  half->data = (Buffer){data->base, data->count, data->size, object_retain(data->type), data->owner};
+  *held = (Buffer){data->base, data->count, data->size, object_retain(data->type), data->owner};
+}
+
+static void send_half_init(SendHalf* half, const Buffer* data, int peer, int tag, SendMode mode)
+{
+  hold(&half->data, data);
   half->peer = peer;
   half->tag = tag;
+  half->mode = mode;
+  half->outgoing = NULL;
 }
 
-/* `outgoing` is the user's buffer, or NULL. */
-static void observe(Exchange* exchange, const Buffer* outgoing)
+/* `data` is the user's buffer. */
+static NOINLINE void send_half_observe(const SendHalf* half, Request* request, const Buffer* data)
 {
-  Address to = address_of(exchange, &exchange->send), from = address_of(exchange, &exchange->receive);
-  if (exchange->receive.data.type)
-    mpi_observer->receive_made(&exchange->request, &exchange->receive.data, exchange->matched ? NULL : &from);
-  if (outgoing)
-    mpi_observer->send_made(&exchange->request, outgoing, &to, (int)exchange->mode);
-  exchange->posted.observed = exchange->request.observed;
+  Address to = address_of(request, half->peer, half->tag);
+  mpi_observer->send_made(request, data, &to, (int)half->mode);
 }
 
-static int made(Exchange* exchange, const Buffer* outgoing)
+/* `is_alone` if the request has no receive. After an error the completion is not called. */
+static int send_half_start(SendHalf* half, const Request* request, bool is_alone)
 {
-  if (UNLIKELY(mpi_observer))
-    observe(exchange, outgoing);
+  if (UNLIKELY(half->peer == MPI_PROC_NULL)) {
+    half->completion.done(&half->completion, &STATUS_EMPTY);
+    return MPI_SUCCESS;
+  }
+  const Buffer* data = &half->data;
+  Address to = address_of(request, half->peer, half->tag);
+  bool blocking = request->blocking && is_alone;
+  processor_spend_packing(buffer_scattered_size(data));
+  if (UNLIKELY(processor_has_overheads(rank_current)) &&
+      (!blocking || half->mode > SEND_READY || transmission_detaches(data->size)))
+    processor_spend_overhead(blocking ? OVERHEAD_SEND : processor_isend_kind(rank_current, address_rank(&to)),
+                             data->size);
+  if (UNLIKELY(half->mode == SEND_BUFFERED)) {
+    Address copy = to; /* so that `to` can stay in registers */
+    int error = send_buffered(&copy, data);
+    if (!error)
+      half->completion.done(&half->completion, &STATUS_EMPTY);
+    return error;
+  }
+  half->completion.blocking = request->blocking;
+  half->outgoing = posted_send_new(&to, data, half->mode, &half->completion);
+  posted_send_post(half->outgoing);
   return MPI_SUCCESS;
+}
+
+static void send_half_explain(const SendHalf* half, const Request* request, Explanation* explanation)
+{
+  Address to = address_of(request, half->peer, half->tag);
+  if (half->outgoing)
+    explain_missing_receive(&to, half->data.size, half->mode, explanation);
+}
+
+static void receive_half_init(ReceiveHalf* half, const Buffer* data, int peer, int tag, PostedSend* matched)
+{
+  hold(&half->posted.data, data);
+  half->peer = peer;
+  half->tag = tag;
+  half->matched = matched;
+  half->to_unpack = 0;
+  half->posted.send = NULL;
+  half->posted.link = 0;
+  half->posted.queued = half->posted.from_detached = false;
+}
+
+static NOINLINE void receive_half_observe(ReceiveHalf* half, Request* request)
+{
+  Address from = address_of(request, half->peer, half->tag);
+  mpi_observer->receive_made(request, &half->posted.data, half->matched ? NULL : &from);
+  half->posted.observed = request->observed;
+}
+
+static void receive_half_start(ReceiveHalf* half, const Request* request)
+{
+  Address from = address_of(request, half->peer, half->tag);
+  half->posted.posted_at = sim_now;
+  half->posted.from_itself = half->posted.is_awaited = false;
+  half->posted.completion = &half->completion;
+  half->completion.blocking = request->blocking;
+  if (UNLIKELY(half->matched))
+    posted_receive_post_for(&half->posted, half->matched);
+  else if (UNLIKELY(half->peer == MPI_PROC_NULL))
+    half->completion.done(&half->completion, &STATUS_NO_PROCESS);
+  else
+    posted_receive_post(&half->posted, &from);
+}
+
+static void receive_half_end(ReceiveHalf* half, Request* request, const Status* status)
+{
+  request->status = (Status){status->source, status->tag, status->error, .bytes = status->bytes};
+  half->to_unpack = MIN(buffer_scattered_size(&half->posted.data), status->bytes);
+}
+
+static int receive_half_report(ReceiveHalf* half, const Request* request)
+{
+  PostedReceive* posted = &half->posted;
+  if (UNLIKELY(posted->link))
+    instr_receipt(
+        (Receipt){posted->link, ((Comm*)request->subject)->body->context, request->status.tag, posted->posted_at});
+  posted->link = 0;
+  if (posted->from_detached)
+    processor_spend_overhead(OVERHEAD_RECEIVE, request->status.bytes);
+  processor_spend_packing(half->to_unpack);
+  posted->from_detached = false;
+  half->to_unpack = 0;
+  return MPI_SUCCESS;
+}
+
+static void receive_half_explain(const ReceiveHalf* half, const Request* request, Explanation* explanation)
+{
+  Address from = address_of(request, half->peer, half->tag);
+  if (half->posted.queued)
+    explain_missing_message(&from, explanation);
+}
+
+static int complete_cancelled(Request* request)
+{
+  request->status.cancelled = true;
+  request_complete(request);
+  return MPI_SUCCESS;
+}
+
+/* Sends. */
+
+typedef struct Send {
+  Request request;
+  SendHalf half;
+} Send;
+
+static Pool sends = POOL_OF(Send);
+
+static FLATTENED void send_done(Completion* completion, UNUSED const Status* status)
+{
+  Send* send = CONTAINER_OF(completion, Send, half.completion);
+  send->half.outgoing = NULL;
+  request_complete(&send->request);
+}
+
+static FLATTENED int send_start(Request* request)
+{
+  return send_half_start(&((Send*)request)->half, request, true);
+}
+
+/* Only one that nothing has matched can be taken back. */
+static int send_cancel(Request* request)
+{
+  SendHalf* half = &((Send*)request)->half;
+  if (!half->outgoing || half->outgoing->place == SEND_UNQUEUED)
+    return MPI_SUCCESS;
+  posted_send_cancel(half->outgoing);
+  half->outgoing = NULL;
+  return complete_cancelled(request);
+}
+
+static void send_explain(const Request* request, Explanation* explanation)
+{
+  send_half_explain(&((const Send*)request)->half, request, explanation);
+}
+
+static void send_destroy(Request* request)
+{
+  object_release(((Send*)request)->half.data.type);
+  pool_give(&sends, request);
 }
 
 int send_create(const Buffer* data, int destination, int tag, Comm* comm, SendMode mode, Request** request)
 {
-  Exchange* exchange = exchange_new(comm, request);
-  set_half(&exchange->send, sent, data, destination, tag);
-  exchange->mode = mode;
-  return made(exchange, data);
+  static const RequestType type = {
+      .start = send_start, .cancel = send_cancel, .destroy = send_destroy, .explain = send_explain};
+  Send* send = pool_take(&sends);
+  request_init(*request = &send->request, &type, process_current(), comm);
+  send->half.completion.done = send_done;
+  send_half_init(&send->half, data, destination, tag, mode);
+  if (UNLIKELY(mpi_observer))
+    send_half_observe(&send->half, *request, data);
+  return MPI_SUCCESS;
+}
+
+/* Receives. */
+
+typedef struct Receive {
+  Request request;
+  ReceiveHalf half;
+} Receive;
+
+static Pool receives = POOL_OF(Receive);
+
+static FLATTENED void receive_done(Completion* completion, const Status* status)
+{
+  Receive* receive = CONTAINER_OF(completion, Receive, half.completion);
+  receive_half_end(&receive->half, &receive->request, status);
+  request_complete(&receive->request);
+}
+
+static FLATTENED int receive_start(Request* request)
+{
+  receive_half_start(&((Receive*)request)->half, request);
+  return MPI_SUCCESS;
+}
+
+static void receive_awaited(Request* request)
+{
+  posted_receive_await(&((Receive*)request)->half.posted);
+}
+
+static int receive_report(Request* request)
+{
+  return receive_half_report(&((Receive*)request)->half, request);
+}
+
+static int receive_cancel(Request* request)
+{
+  PostedReceive* posted = &((Receive*)request)->half.posted;
+  if (!posted->queued)
+    return MPI_SUCCESS;
+  posted_receive_cancel(posted);
+  return complete_cancelled(request);
+}
+
+static void receive_explain(const Request* request, Explanation* explanation)
+{
+  receive_half_explain(&((const Receive*)request)->half, request, explanation);
+}
+
+static bool receive_only_copies(const Request* request)
+{
+  return ((const Receive*)request)->half.posted.from_itself;
+}
+
+static void receive_destroy(Request* request)
+{
+  object_release(((Receive*)request)->half.posted.data.type);
+  pool_give(&receives, request);
+}
+
+static Request* receive_new(const Buffer* data, int source, int tag, Comm* comm, PostedSend* matched)
+{
+  static const RequestType type = {.start = receive_start,
+                                   .awaited = receive_awaited,
+                                   .report = receive_report,
+                                   .cancel = receive_cancel,
+                                   .destroy = receive_destroy,
+                                   .explain = receive_explain,
+                                   .only_copies = receive_only_copies};
+  Receive* receive = pool_take(&receives);
+  request_init(&receive->request, &type, process_current(), comm);
+  receive->half.completion.done = receive_done;
+  receive_half_init(&receive->half, data, source, tag, matched);
+  if (UNLIKELY(mpi_observer))
+    receive_half_observe(&receive->half, &receive->request);
+  return &receive->request;
 }
 
 int receive_create(const Buffer* data, int source, int tag, Comm* comm, Request** request)
 {
-  Exchange* exchange = exchange_new(comm, request);
-  set_half(&exchange->receive, received, data, source, tag);
-  return made(exchange, NULL);
+  *request = receive_new(data, source, tag, comm, NULL);
+  return MPI_SUCCESS;
 }
 
 int receive_matched_create(const Buffer* data, Message* message, Request** request)
 {
-  Exchange* exchange = exchange_new(message->comm, request);
-  set_half(&exchange->receive, received, data, MPI_PROC_NULL, MPI_ANY_TAG);
-  exchange->matched = message->send;
+  *request = receive_new(data, MPI_PROC_NULL, MPI_ANY_TAG, message->comm, message->send);
   message->send = NULL;
-  return made(exchange, NULL);
+  return MPI_SUCCESS;
+}
+
+/* One of each, which cannot be taken back. */
+
+typedef struct Sendrecv {
+  Request request;
+  int pending; /* halves */
+  void* set_aside;
+  SendHalf send;
+  ReceiveHalf receive;
+} Sendrecv;
+
+static Pool sendrecvs = POOL_OF(Sendrecv);
+
+static void half_done(Sendrecv* sendrecv)
+{
+  assert(sendrecv->pending > 0);
+  if (--sendrecv->pending == 0)
+    request_complete(&sendrecv->request);
+}
+
+static void sendrecv_sent(Completion* completion, UNUSED const Status* status)
+{
+  Sendrecv* sendrecv = CONTAINER_OF(completion, Sendrecv, send.completion);
+  sendrecv->send.outgoing = NULL;
+  half_done(sendrecv);
+}
+
+static void sendrecv_received(Completion* completion, const Status* status)
+{
+  Sendrecv* sendrecv = CONTAINER_OF(completion, Sendrecv, receive.completion);
+  receive_half_end(&sendrecv->receive, &sendrecv->request, status);
+  half_done(sendrecv);
+}
+
+static FLATTENED int sendrecv_start(Request* request)
+{
+  Sendrecv* sendrecv = (Sendrecv*)request;
+  sendrecv->pending = 2;
+  receive_half_start(&sendrecv->receive, request);
+  return send_half_start(&sendrecv->send, request, false);
+}
+
+static void sendrecv_awaited(Request* request)
+{
+  posted_receive_await(&((Sendrecv*)request)->receive.posted);
+}
+
+static int sendrecv_report(Request* request)
+{
+  return receive_half_report(&((Sendrecv*)request)->receive, request);
+}
+
+static void sendrecv_explain(const Request* request, Explanation* explanation)
+{
+  receive_half_explain(&((const Sendrecv*)request)->receive, request, explanation);
+  send_half_explain(&((const Sendrecv*)request)->send, request, explanation);
+}
+
+static void sendrecv_destroy(Request* request)
+{
+  Sendrecv* sendrecv = (Sendrecv*)request;
+  object_release(sendrecv->send.data.type);
+  object_release(sendrecv->receive.posted.data.type);
+  if (UNLIKELY(sendrecv->set_aside))
+    free(sendrecv->set_aside);
+  pool_give(&sendrecvs, sendrecv);
 }
 
 int sendrecv_create(const Buffer* outgoing, int destination, int send_tag, const Buffer* incoming, int source,
                     int receive_tag, Comm* comm, Request** request)
 {
-  Exchange* exchange = exchange_new(comm, request);
+  static const RequestType type = {.start = sendrecv_start,
+                                   .awaited = sendrecv_awaited,
+                                   .report = sendrecv_report,
+                                   .destroy = sendrecv_destroy,
+                                   .explain = sendrecv_explain};
+  Sendrecv* sendrecv = pool_take(&sendrecvs);
+  request_init(*request = &sendrecv->request, &type, process_current(), comm);
+  sendrecv->set_aside = NULL;
   Buffer data = *outgoing;
   if (outgoing == incoming) {
-    data = buffer_of_bytes(exchange->set_aside = memory_allocate(outgoing->size), outgoing->size);
-    buffer_pack(outgoing, 0, outgoing->size, exchange->set_aside);
+    data = buffer_of_bytes(sendrecv->set_aside = memory_allocate(outgoing->size), outgoing->size);
+    buffer_pack(outgoing, 0, outgoing->size, sendrecv->set_aside);
     processor_spend_packing(destination == MPI_PROC_NULL ? 0 : buffer_scattered_size(outgoing));
   }
-  set_half(&exchange->send, sent, &data, destination, send_tag);
-  set_half(&exchange->receive, received, incoming, source, receive_tag);
-  return made(exchange, outgoing);
+  sendrecv->send.completion.done = sendrecv_sent;
+  sendrecv->receive.completion.done = sendrecv_received;
+  send_half_init(&sendrecv->send, &data, destination, send_tag, SEND_STANDARD);
+  receive_half_init(&sendrecv->receive, incoming, source, receive_tag, NULL);
+  if (UNLIKELY(mpi_observer)) {
+    receive_half_observe(&sendrecv->receive, *request);
+    send_half_observe(&sendrecv->send, *request, outgoing);
+    sendrecv->receive.posted.observed = sendrecv->request.observed;
+  }
+  return MPI_SUCCESS;
 }

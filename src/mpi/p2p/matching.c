@@ -203,10 +203,8 @@ PostedSend* posted_send_find(const Address* from)
   return find_send(from->comm->object.owner->mailbox, &wanted);
 }
 
-void posted_receive_post_for(PostedReceive* receive, PostedSend* send, const Buffer* data, Completion* completion)
+void posted_receive_post_for(PostedReceive* receive, PostedSend* send)
 {
-  receive->data = *data;
-  receive->completion = completion;
   receive->queued = false;
   if (!send->transmission.detached)
     instr_partner_came(send->transmission.from, send->transmission.to);
@@ -215,18 +213,16 @@ void posted_receive_post_for(PostedReceive* receive, PostedSend* send, const Buf
   match(send, receive, 0);
 }
 
-void posted_receive_post(PostedReceive* receive, const Address* from, const Buffer* data, Completion* completion)
+void posted_receive_post(PostedReceive* receive, const Address* from)
 {
   Mailbox* mailbox = from->comm->object.owner->mailbox;
   receive->entry.envelope = envelope_for(from, from->peer);
   PostedSend* send = find_send(mailbox, &receive->entry.envelope);
   if (send) {
     posted_send_take(send);
-    posted_receive_post_for(receive, send, data, completion);
+    posted_receive_post_for(receive, send);
     return;
   }
-  receive->data = *data;
-  receive->completion = completion;
   receive->mailbox = mailbox;
   receive->posted_at = sim_now;
   receive->queued = true;

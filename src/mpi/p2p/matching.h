@@ -97,10 +97,11 @@ PostedSend* posted_send_find(const Address* from);
 /* Takes such a message out of its queue. */
 void posted_send_take(PostedSend* send);
 
-/* The receive is the caller's, who has set `is_awaited`, and must stay until its completion. */
-void posted_receive_post(PostedReceive* receive, const Address* from, const Buffer* data, Completion* completion);
+/* The receive is the caller's, who has set its `data`, `completion` and `is_awaited`. It must stay until it completes.
+ */
+void posted_receive_post(PostedReceive* receive, const Address* from);
 /* The same for a send that has been taken out of its queue. */
-void posted_receive_post_for(PostedReceive* receive, PostedSend* send, const Buffer* data, Completion* completion);
+void posted_receive_post_for(PostedReceive* receive, PostedSend* send);
 /* Its rank blocks until it completes. Unless the rank has threads, nothing can then see the buffer before the data is
  * due, so data that would be copied twice goes there at once. */
 void posted_receive_await(PostedReceive* receive);

@@ -66,5 +66,7 @@ void message_receive(const Address* from, const Buffer* data, Completion* comple
   own->completion = completion;
   own->receiver = from->comm->object.owner;
   own->receive.is_awaited = completion->blocking;
-  posted_receive_post(&own->receive, from, data, &own->filled);
+  own->receive.data = *data;
+  own->receive.completion = &own->filled;
+  posted_receive_post(&own->receive, from);
 }

@@ -29,7 +29,8 @@ static void destroy(Object* object)
 void request_init(Request* request, const RequestType* type, Process* owner, void* subject)
 {
   static const ObjectType request_type = {.kind = OBJECT_REQUEST, .destroy = destroy};
-  *request = (Request){.object = object_new(&request_type, owner), .type = type, .subject = subject};
+  /* The result of object_new would be copied with wide loads, which have to wait for its narrow stores. */
+  *request = (Request){.object = {&request_type, owner, .references = 1}, .type = type, .subject = subject};
   object_retain(subject);
 }
 

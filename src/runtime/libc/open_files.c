@@ -2,17 +2,26 @@
 
 #include "base/vector.h"
 #include "runtime/libc/real.h"
+#include "runtime/memory/heap_observer.h"
+#include "runtime/memory/heap_use.h"
 #include "runtime/timing/bench.h"
 
+#include <gnu/libc-version.h>
 #include <limits.h>
+#include <malloc.h>
 #include <stdio.h>
 #include <stdio_ext.h>
+#include <string.h>
 
 /* glibc's list of all streams. */
+extern FILE* _IO_list_all;
 FILE* _IO_iter_begin(void);
 void _IO_list_lock(void);
 void _IO_list_unlock(void);
-void _IO_un_link(FILE* stream);
+/* All of fclose but freeing the stream. */
+int _IO_file_close_it(FILE* stream);
+
+enum { IS_LISTED = 0x80 /* among a stream's flags */, SHORT_SEARCH = 32 };
 
 __thread Opener open_files_opener __attribute__((tls_model("initial-exec")));
 const OpenFiles* open_files;
@@ -53,13 +62,52 @@ void open_files_flush_at_exit(void)
     flush_streams(false);
 }
 
-/* fclose searches the list, past the streams of all ranks. That is not the program's work either. */
-void open_files_prepare_close(FILE* stream)
+/* Before version 2.40, fclose searches the list for the stream, past those of all ranks. So a stream that lies deep in
+ * it is closed in place, and many are then taken out together; but not for an observer of the heap, which needs each
+ * block freed by its rank. */
+
+static size_t closed_in_place, listed_at_last_sweep;
+
+static bool is_deep_in_list(const FILE* stream)
 {
-  if (!open_files->owner_of(stream->_fileno) || ftrylockfile(stream) != 0)
-    return;
-  bench_end();
-  _IO_un_link(stream);
-  bench_begin();
+  int depth = 0;
+  _IO_list_lock();
+  for (const FILE* other = _IO_iter_begin(); other && other != stream && depth < SHORT_SEARCH; other = other->_chain)
+    depth++;
+  _IO_list_unlock();
+  return depth == SHORT_SEARCH && strverscmp(gnu_get_libc_version(), "2.40") < 0;
+}
+
+static void free_closed_streams(void)
+{
+  closed_in_place = listed_at_last_sweep = 0;
+  _IO_list_lock();
+  for (FILE **place = &_IO_list_all, *stream; (stream = *place);) {
+    if (stream->_flags & IS_LISTED || stream->_fileno != -1) {
+      place = &stream->_chain;
+      listed_at_last_sweep++;
+    } else {
+      *place = stream->_chain;
+      REAL(fclose)(stream);
+    }
+  }
+  _IO_list_unlock();
+}
+
+int open_files_close(FILE* stream)
+{
+  if (!(stream->_flags & IS_LISTED) || heap_observer || !is_deep_in_list(stream))
+    return REAL(fclose)(stream);
+  flockfile(stream);
+  stream->_flags &= ~IS_LISTED;
+  int result = _IO_file_close_it(stream);
   funlockfile(stream);
+  if (heap_use_is_counted)
+    heap_use_add(-(int64_t)malloc_usable_size(stream));
+  if (++closed_in_place > SHORT_SEARCH + listed_at_last_sweep / 4) {
+    bench_end(); /* this is not the program's work */
+    free_closed_streams();
+    bench_begin();
+  }
+  return result;
 }

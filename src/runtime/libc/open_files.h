@@ -24,8 +24,7 @@ typedef struct OpenFiles {
 /* NULL while files are not timed. */
 extern const OpenFiles* open_files;
 
-/* These are for user code. The first is fflush(NULL). */
+/* These are for user code. The first is fflush(NULL), and the last fclose. */
 int open_files_flush(void);
 void open_files_flush_at_exit(void);
-/* Before fclose, while files are timed. */
-void open_files_prepare_close(FILE* stream);
+int open_files_close(FILE* stream);

@@ -98,7 +98,5 @@ EXPORT int fclose(FILE* stream)
 {
   if (number_of(stream) >= 0)
     return freopen("/dev/null", "r+", stream) ? 0 : EOF;
-  if (open_files && called_on_rank_stack())
-    open_files_prepare_close(stream);
-  return REAL(fclose)(stream);
+  return called_on_rank_stack() ? open_files_close(stream) : REAL(fclose)(stream);
 }
