@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stddef.h>
+#include <stdint.h>
 
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 #define CONTAINER_OF(pointer, Type, member) ((Type*)(void*)((char*)(pointer)-offsetof(Type, member)))
@@ -22,8 +23,9 @@
 /* The library's symbols are hidden unless they carry this. */
 #define EXPORT __attribute__((visibility("default")))
 
+/* Any address will do. */
 static inline void prefetch_lines(const void* start, int count)
 {
   for (int line = 0; line < count; line++)
-    __builtin_prefetch((const char*)start + 64 * line);
+    __builtin_prefetch((const void*)((uintptr_t)start + 64 * (uintptr_t)line));
 }

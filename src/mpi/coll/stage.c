@@ -12,6 +12,7 @@
 #include "protocol/progress.h"
 #include "runtime/memory/folded.h"
 #include "runtime/timing/bench.h"
+#include "sim/network/expectation.h"
 
 #include <assert.h>
 
@@ -19,6 +20,9 @@ OPTION(reduction_rate, .name = "orrery/reduction-rate", .type = OPTION_REAL, .un
        .preset = "0",
        .help = "How many bytes of one operand a rank reduces in a second, in a collective with a predefined operation. "
                "With 0, as in SMPI, reducing takes no time.");
+
+/* The state of so many ranks stays in the processor's last cache. */
+enum { MOST_CACHED_RANKS = 4096 };
 
 static Pool collectives = POOL_OF(Collective);
 static Pool stages = POOL_OF(Stage);
@@ -164,17 +168,41 @@ static FLATTENED void message_done(Completion* completion, const Status* status)
   settle_one(collective);
 }
 
-typedef void (*Post)(const Address* address, const Buffer* data, Completion* completion);
-
-static inline void post(Stage* stage, Post post_message, Subcontext subcontext, int peer, Buffer data)
+static Address address_of(const Stage* stage, Subcontext subcontext, int peer)
 {
-  Collective* collective = stage->collective;
-  collective->pending++;
-  if (post_message == message_receive)
-    collective->missing += data.size;
-  post_message(&(Address){collective->comm, subcontext, peer, collective->tag, .shares_memory = stage->shares_memory,
-                          .footprint = collective->footprint},
-               &data, &collective->completion);
+  const Collective* collective = stage->collective;
+  return (Address){collective->comm,
+                   subcontext,
+                   peer,
+                   collective->tag,
+                   .shares_memory = stage->shares_memory,
+                   .footprint = collective->footprint};
+}
+
+static void post_send(Stage* stage, Subcontext subcontext, int peer, Buffer data)
+{
+  Address to = address_of(stage, subcontext, peer);
+  stage->collective->pending++;
+  message_send(&to, &data, &stage->collective->completion);
+}
+
+static void expect(const Stage* stage, const char* receive)
+{
+  const Collective* collective = stage->collective;
+  const Process* process = collective->comm->object.owner;
+  *expectation_of(process->rank->id) =
+      (Expectation){{receive, receive + 128, &collective->completion, stage, &stage->spare, collective->comm, process,
+                     process->mailbox, process->rank}};
+}
+
+static void post_receive(Stage* stage, Subcontext subcontext, int peer, Buffer data)
+{
+  Address from = address_of(stage, subcontext, peer);
+  stage->collective->pending++;
+  stage->collective->missing += data.size;
+  const void* receive = message_receive(&from, &data, &stage->collective->completion);
+  if (rank_count() > MOST_CACHED_RANKS)
+    expect(stage, receive);
 }
 
 static Subcontext team_subcontext(const Stage* stage)
@@ -185,22 +213,22 @@ static Subcontext team_subcontext(const Stage* stage)
 
 FLATTENED void stage_send(Stage* stage, int member, PackedData data)
 {
-  post(stage, message_send, team_subcontext(stage), team_comm_rank(&stage->team, member), stage_buffer(stage, data));
+  post_send(stage, team_subcontext(stage), team_comm_rank(&stage->team, member), stage_buffer(stage, data));
 }
 
 FLATTENED void stage_receive(Stage* stage, int member, PackedData data)
 {
-  post(stage, message_receive, team_subcontext(stage), team_comm_rank(&stage->team, member), stage_buffer(stage, data));
+  post_receive(stage, team_subcontext(stage), team_comm_rank(&stage->team, member), stage_buffer(stage, data));
 }
 
-void stage_send_peer(Stage* stage, int peer, Buffer data)
+FLATTENED void stage_send_peer(Stage* stage, int peer, Buffer data)
 {
-  post(stage, message_send, SUBCONTEXT_COLLECTIVE, peer, data);
+  post_send(stage, SUBCONTEXT_COLLECTIVE, peer, data);
 }
 
-void stage_receive_peer(Stage* stage, int peer, Buffer data)
+FLATTENED void stage_receive_peer(Stage* stage, int peer, Buffer data)
 {
-  post(stage, message_receive, SUBCONTEXT_COLLECTIVE, peer, data);
+  post_receive(stage, SUBCONTEXT_COLLECTIVE, peer, data);
 }
 
 static void combine(const Stage* stage, PackedData result, PackedData operand, bool operand_is_later)

@@ -59,7 +59,7 @@ static void filled(Completion* completion, const Status* status)
   processor_after(own->receiver->rank, overhead + unpacking, hand_over_delayed, own);
 }
 
-void message_receive(const Address* from, const Buffer* data, Completion* completion)
+const void* message_receive(const Address* from, const Buffer* data, Completion* completion)
 {
   InternalReceive* own = pool_take(&internal_receives);
   own->filled = (Completion){filled, completion->blocking};
@@ -69,4 +69,5 @@ void message_receive(const Address* from, const Buffer* data, Completion* comple
   own->receive.data = *data;
   own->receive.completion = &own->filled;
   posted_receive_post(&own->receive, from);
+  return own;
 }

@@ -37,4 +37,5 @@ typedef enum SendMode { SEND_STANDARD, SEND_READY, SEND_SYNCHRONOUS, SEND_BUFFER
 
 /* The communicator and the buffer's type must live until the completion; the two structures are copied. */
 void message_send(const Address* to, const Buffer* data, Completion* completion);
-void message_receive(const Address* from, const Buffer* data, Completion* completion);
+/* Returns where the receive is kept, which is only good for an Expectation. */
+const void* message_receive(const Address* from, const Buffer* data, Completion* completion);

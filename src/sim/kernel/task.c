@@ -64,10 +64,9 @@ static Context* take_next(void)
   if (!task)
     return &loop;
   if (first_ready) {
-    __builtin_prefetch(first_ready->next_ready);
-    __builtin_prefetch(first_ready->context.resume_point);
-    __builtin_prefetch((char*)first_ready->context.resume_point + 64);
-    __builtin_prefetch((char*)first_ready->context.resume_point + 128);
+    prefetch_lines(first_ready->next_ready, 2);
+    prefetch_lines(first_ready->context.resume_point, 3);
+    prefetch_lines(first_ready->data, 2);
     __builtin_prefetch(first_ready->stack.canary);
     if (first_ready->thread_pointer)
       prefetch_thread(first_ready);

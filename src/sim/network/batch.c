@@ -1,6 +1,7 @@
 #include "sim/network/batch.h"
 
 #include "base/pool.h"
+#include "sim/network/expectation.h"
 
 #include <string.h>
 
@@ -109,8 +110,11 @@ void batch_sort(TransferBatch* batch)
 void batch_arrive(TransferBatch* batch)
 {
   for (const Transfer *transfer = batch->transfers, *end = transfer + batch->count; transfer < end; transfer++) {
-    if (end - transfer > FETCHED_AHEAD)
+    if (end - transfer > FETCHED_AHEAD) {
       prefetch_lines(transfer[FETCHED_AHEAD].data, 3);
+      expectation_prefetch(transfer[FETCHED_AHEAD].receiver);
+      expectation_prefetch_places(transfer[FETCHED_AHEAD / 2].receiver);
+    }
     transfer->arrived(transfer->data);
   }
   batch_free(batch);
