@@ -102,16 +102,27 @@ def growth(bench: Bench) -> Iterator[Figure]:
                      "11x, 1x", many.wall <= 11 * few.wall and many.peak_bytes <= 1.02 * few.peak_bytes)
 
 
+def tenfold_testsome(bench: Bench) -> Figure:
+    """Each call has to read the whole array once. What a second reading adds is taken off for that."""
+    small, large, scanning = (bench.orrery.run(None, 2, f"growth {words}")
+                              for words in ("testsome 1000", "testsome 10000", "testsome-and-scan 10000"))
+    scans = scanning.wall - large.wall
+    return Figure("`growth testsome`, from 1,000 to 10,000",
+                  f"{small.wall:.3f} to {large.wall:.2f} s, of which one scan a call is {scans:.2f} s; "
+                  f"{large.peak_bytes / small.peak_bytes:.1f}x the memory", "15x, beyond the scans",
+                  large.wall - scans <= 15 * small.wall and large.peak_bytes <= 15 * small.peak_bytes)
+
+
 def tenfold(bench: Bench) -> Iterator[Figure]:
     by_ranks = {"gather": 400, "master": 1500, "compare": 4000, "split-type": 4000, "exclude": 3277, "streams": 1900}
-    by_count = {"testsome": 1000, "testall": 1000, "waitany": 1000, "attributes": 10000, "keys": 10000,
-                "classes": 10000}
+    by_count = {"testall": 1000, "waitany": 1000, "attributes": 10000, "keys": 10000, "classes": 10000}
     for case, size in (by_ranks | by_count).items():
         small, large = (bench.orrery.run(None, each, f"growth {case}") if case in by_ranks else
                         bench.orrery.run(None, 2, f"growth {case} {each}") for each in (size, 10 * size))
         yield Figure(f"`growth {case}`, from {size:,} to {10 * size:,}{' ranks' * (case in by_ranks)}",
                      f"{small.wall:.2f} to {large.wall:.2f} s, {large.peak_bytes / small.peak_bytes:.1f}x the memory",
                      "15x", large.wall <= 15 * small.wall and large.peak_bytes <= 15 * small.peak_bytes)
+    yield tenfold_testsome(bench)
 
 
 def calls(bench: Bench) -> Iterator[Figure]:

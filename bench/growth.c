@@ -55,6 +55,21 @@ static int test_some(int total, MPI_Request* requests, int* indices)
   return total;
 }
 
+/* The same with one more comparison of the whole array, which shows what the one in MPI_Testsome costs. */
+static int test_some_and_scan(int total, MPI_Request* requests, int* indices)
+{
+  static MPI_Request* copy;
+  size_t bytes = total * sizeof *copy;
+  if (!copy)
+    copy = memcpy(malloc(bytes), requests, bytes);
+  if (memcmp(copy, requests, bytes) != 0)
+    abort();
+  int found = test_some(total, requests, indices);
+  for (int i = 0; i < found; i++)
+    copy[indices[i]] = MPI_REQUEST_NULL;
+  return found;
+}
+
 static int test_all(int total, MPI_Request* requests, int* indices)
 {
   MPI_Testall(total, requests, indices, MPI_STATUSES_IGNORE);
@@ -70,6 +85,11 @@ static int wait_any(int total, MPI_Request* requests, int* indices)
 static void testsome(void)
 {
   exchange(count, test_some);
+}
+
+static void testsome_and_scan(void)
+{
+  exchange(count, test_some_and_scan);
 }
 
 static void testall(void)
@@ -147,10 +167,19 @@ int main(int argc, char** argv)
   static const struct {
     const char* name;
     void (*run)(void);
-  } cases[] = {{"gather", gather},         {"testsome", testsome}, {"testall", testall},
-               {"waitany", waitany},       {"master", master},     {"compare", compare},
-               {"split-type", split_type}, {"exclude", exclude},   {"streams", streams},
-               {"attributes", attributes}, {"keys", keys},         {"classes", classes}};
+  } cases[] = {{"gather", gather},
+               {"testsome", testsome},
+               {"testall", testall},
+               {"waitany", waitany},
+               {"master", master},
+               {"compare", compare},
+               {"split-type", split_type},
+               {"exclude", exclude},
+               {"streams", streams},
+               {"attributes", attributes},
+               {"keys", keys},
+               {"classes", classes},
+               {"testsome-and-scan", testsome_and_scan}};
   MPI_Init(&argc, &argv);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   MPI_Comm_size(MPI_COMM_WORLD, &size);

@@ -1,4 +1,4 @@
-# Debian links SimGrid with 16 libraries of ns-3, and loading them would be two thirds of a short run. They serve only
+# Debian links SimGrid with 15 libraries of ns-3, and loading them would be two thirds of a short run. They serve only
 # network/model:ns-3, which Orrery refuses. So one small library takes their names, with functions that do nothing;
 # SimGrid calls a few constructors among them when it is loaded. Without its folder, the loader takes the real ones.
 

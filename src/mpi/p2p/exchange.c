@@ -73,8 +73,7 @@ static int send_half_start(SendHalf* half, const Request* request, bool is_alone
     processor_spend_overhead(blocking ? OVERHEAD_SEND : processor_isend_kind(rank_current, address_rank(&to)),
                              data->size);
   if (UNLIKELY(half->mode == SEND_BUFFERED)) {
-    Address copy = to; /* so that `to` can stay in registers */
-    int error = send_buffered(&copy, data);
+    int error = send_buffered(&to, data);
     if (!error)
       half->completion.done(&half->completion, &STATUS_EMPTY);
     return error;
@@ -396,7 +395,6 @@ int sendrecv_create(const Buffer* outgoing, int destination, int send_tag, const
   if (UNLIKELY(mpi_observer)) {
     receive_half_observe(&sendrecv->receive, *request);
     send_half_observe(&sendrecv->send, *request, outgoing);
-    sendrecv->receive.posted.observed = sendrecv->request.observed;
   }
   return MPI_SUCCESS;
 }

@@ -149,6 +149,11 @@ static inline MpiFunction* real_for(int call, const void* site)
   return LIKELY(functions[call]) ? functions[call] : (functions[call] = look_up(call, site));
 }
 
+static const void* user_site(const void* site)
+{
+  return profiler_fortran_site ? profiler_fortran_site : site;
+}
+
 static int call_real(int call, const intptr_t* arguments, const void* site)
 {
 #define AS_ITEM(index) arguments[index]
@@ -195,7 +200,7 @@ static void end_call(RecorderThread* thread, RecordedCall* recorded, int call, c
     note_threads();
   if (error != MPI_SUCCESS)
     PMPI_Error_class(error, &error_class);
-  recorder_end(thread, recorded, profiler_fortran_site ? profiler_fortran_site : site, error_class);
+  recorder_end(thread, recorded, user_site(site), error_class);
   if (UNLIKELY(call == CALL_MPI_Init || call == CALL_MPI_Init_thread) && error == MPI_SUCCESS)
     open_file();
   else if (UNLIKELY(call == CALL_MPI_Finalize))
@@ -239,9 +244,8 @@ int profiler_call(int call, intptr_t* arguments, const void* site)
   end_call(thread, &recorded, call, site, error);
   lanes_leave(lane);
   last_event = now();
-  tight_loop_note_call(&loop, !has_threads && thread->measured[COLUMN_MISSES] > misses,
-                       profiler_fortran_site ? profiler_fortran_site : site, (double)(last_event - before),
-                       (double)(last_event - first_time));
+  tight_loop_note_call(&loop, !has_threads && thread->measured[COLUMN_MISSES] > misses, user_site(site),
+                       (double)(last_event - before), (double)(last_event - first_time));
   drop_lock(locks);
   is_inside = false;
   return error;
@@ -283,7 +287,7 @@ int profiler_poll(int call, intptr_t* arguments, const void* site)
 {
   enum { MOST_REQUESTS = 32 };
   static PollPlaces all_places[CALL_TYPES];
-  const void* place = profiler_fortran_site ? profiler_fortran_site : site;
+  const void* place = user_site(site);
   if (is_inside || !events || !(loop.allowed > 0 || tight_loop_is_on(&loop)) || !tight_loop_includes(&loop, place))
     return profiler_call(call, arguments, site);
   if (UNLIKELY(!all_places[call].result))
@@ -306,8 +310,7 @@ int profiler_poll(int call, intptr_t* arguments, const void* site)
     last_event = now();
   }
   is_inside = true;
-#define AS_POLL_ITEM(index) arguments[index]
-  int error = ((PollFunction*)(void (*)(void))real_for(call, site))(POLL_ARGUMENTS(AS_POLL_ITEM));
+  int error = ((PollFunction*)(void (*)(void))real_for(call, site))(POLL_ARGUMENTS(AS_ITEM));
   bool has_missed = error == MPI_SUCCESS && *(int*)arguments[places.result] == 0;
   if (LIKELY(has_missed && !is_timed)) {
     loop.untimed++;

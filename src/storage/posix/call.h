@@ -53,7 +53,7 @@ void call_charge_on(const Description* description, FileOperationKind kind);
 /* A rank need not settle before it looks at what no rank will change: whether a folder is one, and installed software
  * (name.h). It runs ahead, and owes the operations (charge.h). An interpreter makes thousands as it starts. */
 bool call_may_run_ahead(void);
-/* call_settle and call_charge for an operation that changes nothing, which they take care of that for. */
+/* call_settle and call_charge for an operation that changes nothing. They let the rank run ahead where it may. */
 void call_settle_to_read(const Description* description);
 void call_charge_read(const Description* description, FileOperation operation);
 
