@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { SHORTEST_SET = 48, COMPARED_AT_ONCE = 64 };
+enum { SHORTEST_SET = 48, MOST_COMPARED = 4096, COMPARED_NEXT = 16 /* times fewer, once a part differs */ };
 
 static Request* request_in(Frame* frame, MPI_Request handle, const char* label)
 {
@@ -37,11 +37,12 @@ static RequestSet* former_set(const Frame* frame, const MPI_Request* handles, in
 static int next_changed(const RequestSet* set, const MPI_Request* handles, int place)
 {
   _Static_assert(sizeof *handles == sizeof *set->handles, "handles are compared as bytes");
-  while (place < set->count && set->handles[place] == (intptr_t)handles[place]) {
-    int length = MIN(set->count - place, COMPARED_AT_ONCE);
-    bool skips =
-        place % COMPARED_AT_ONCE == 0 && memcmp(set->handles + place, handles + place, length * sizeof *handles) == 0;
-    place += skips ? length : 1;
+  for (int part = MOST_COMPARED; part > 0 && place < set->count && set->handles[place] == (intptr_t)handles[place];) {
+    int length = MIN(set->count - place, part);
+    if (memcmp(set->handles + place, handles + place, length * sizeof *handles) == 0)
+      place += length;
+    else
+      part /= COMPARED_NEXT;
   }
   return place;
 }

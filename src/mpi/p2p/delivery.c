@@ -1,13 +1,20 @@
 #include "mpi/p2p/delivery.h"
 
 #include "base/pool.h"
+#include "base/uncached_copy.h"
 #include "mpi/core/error.h"
 #include "mpi/core/observer.h"
 #include "runtime/memory/folded.h"
+#include "runtime/timing/bench.h"
 
 #include <assert.h>
 
+/* With more than the first delivered early, a buffer has left the caches before its rank reads it. */
+enum { MOST_CACHED_BYTES = 2 << 20, LEAST_UNCACHED_BYTES = 512 };
+
 static Pool sends = POOL_OF(PostedSend);
+static int64_t early_bytes; /* of the messages that are DATA_DELIVERED */
+static bool has_copied_uncached;
 
 void posted_send_free(PostedSend* send)
 {
@@ -25,6 +32,30 @@ static bool takes_data_early(const PostedReceive* receive, const PostedSend* sen
          send->transmission.size <= receive->data.size && !is_folded(receive->data.base);
 }
 
+/* The state of the caches is left alone where it could change a measured time. */
+static void deliver_early(PostedSend* send, const Buffer* to, const Buffer* from)
+{
+  MPI_Count size = from->size;
+  send->data_place = DATA_DELIVERED;
+  early_bytes += size;
+  if (early_bytes > MOST_CACHED_BYTES && size >= LEAST_UNCACHED_BYTES && !bench_measures() && to->type->dense &&
+      from->type->dense && !buffer_is_phantom(to)) {
+    uncached_copy(buffer_run(to, to->type->true_lower_bound, size),
+                  buffer_run(from, from->type->true_lower_bound, size), (size_t)size);
+    has_copied_uncached = true;
+  } else {
+    buffer_copy(to, from, size);
+  }
+}
+
+static void end_early_delivery(const PostedSend* send)
+{
+  early_bytes -= send->transmission.size;
+  if (UNLIKELY(has_copied_uncached))
+    uncached_copies_order();
+  has_copied_uncached = false;
+}
+
 static void take_short_data(PostedSend* send, const Buffer* data)
 {
   send->data_place = DATA_INLINE;
@@ -37,8 +68,7 @@ static NOINLINE void take_data(PostedSend* send)
   if (data.size <= SEND_INLINE_BYTES) {
     take_short_data(send, &data);
   } else if (send->transmission.matched && takes_data_early(send->receive, send)) {
-    buffer_copy(&send->receive->data, &data, data.size);
-    send->data_place = DATA_GONE;
+    deliver_early(send, &send->receive->data, &data);
   } else {
     send->copy = block_take(data.size);
     send->data_place = DATA_COPIED;
@@ -62,9 +92,9 @@ static void detach(Transmission* transmission)
 
 static NOINLINE void unpack_early(PostedSend* send, const PostedReceive* receive)
 {
-  buffer_unpack(&receive->data, 0, send->transmission.size, send->copy);
-  block_give(send->copy, send->transmission.size);
-  send->data_place = DATA_GONE;
+  Buffer copy = buffer_of_bytes(send->copy, send->transmission.size);
+  deliver_early(send, &receive->data, &copy);
+  block_give(copy.base, copy.size);
 }
 
 void posted_send_deliver_early(PostedSend* send, const PostedReceive* receive)
@@ -99,7 +129,9 @@ static Status fill_receive(const PostedSend* send, const PostedReceive* receive)
     status.error = truncation(send, receive);
   else if (size < receive->data.size && UNLIKELY(!receive->data.type->dense))
     status.error = check_short_message(send, receive);
-  if (send->data_place == DATA_GONE || UNLIKELY(send->transmission.to->ended) || is_folded(receive->data.base))
+  if (send->data_place == DATA_DELIVERED)
+    end_early_delivery(send);
+  if (send->data_place >= DATA_DELIVERED || UNLIKELY(send->transmission.to->ended) || is_folded(receive->data.base))
     return status;
   if (send->data_place == DATA_WITH_SENDER)
     buffer_copy(&receive->data, &send->data, status.bytes);
@@ -154,7 +186,7 @@ PostedSend* posted_send_new(const Address* to, const Buffer* data, SendMode mode
   send->place = SEND_UNQUEUED;
   send->link = instr_link_begin(of_user ? LINK_MESSAGE : LINK_INTERNAL, sender, receiver, data->size);
   if (data->size == 0 || buffer_is_phantom(data) || is_folded(data->base)) {
-    send->data_place = DATA_GONE;
+    send->data_place = DATA_NONE;
   } else if (send->transmission.detached && data->size <= SEND_INLINE_BYTES) {
     take_short_data(send, data);
   } else {

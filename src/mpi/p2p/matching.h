@@ -60,7 +60,8 @@ typedef struct PostedSend {
     DATA_WITH_SENDER, /* that waits, or has yet to post it */
     DATA_INLINE,
     DATA_COPIED,
-    DATA_GONE /* it is in the receive's buffer already, or there is none to move */
+    DATA_DELIVERED, /* early: see posted_receive_await */
+    DATA_NONE       /* to be moved */
   } data_place;
   union {
     Buffer data;
