@@ -24,6 +24,8 @@ if(ORRERY_LTO AND CMAKE_C_COMPILER_ID STREQUAL GNU)
   list(APPEND ORRERY_TUNING --param=max-inline-insns-auto=80)
   # A wide load of fields that were just stored one by one has to wait until they have reached the cache.
   list(APPEND ORRERY_TUNING -fno-tree-slp-vectorize -fno-store-merging)
+  # Threading the jumps of the argument checks leaves GCC 12 believing that the work behind them never runs.
+  list(APPEND ORRERY_TUNING -fno-thread-jumps)
 endif()
 if(ORRERY_WERROR)
   add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-Werror>")

@@ -72,13 +72,20 @@ static Reserve reserve_new(int count, size_t slot_size)
   return (Reserve){map_slots(count, slot_size), count, guards, slot_size};
 }
 
+/* Since Linux 6.13 a guard can be a mark in the page table, which is much quicker than splitting the mapping. */
+static bool make_guard(char* start)
+{
+  enum { INSTALL_GUARD = 102 }; /* MADV_GUARD_INSTALL */
+  return madvise(start, GUARD_SIZE, INSTALL_GUARD) == 0 || mprotect(start, GUARD_SIZE, PROT_NONE) == 0;
+}
+
 static Stack take_from(Reserve* reserve)
 {
   char* slot = reserve->next;
   reserve->next += reserve->slot_size;
   reserve->left--;
   if (reserve->guards_left > 0)
-    reserve->guards_left = mprotect(slot, GUARD_SIZE, PROT_NONE) == 0 ? reserve->guards_left - 1 : 0;
+    reserve->guards_left = make_guard(slot) ? reserve->guards_left - 1 : 0;
 
   /* Tops are staggered, or the busy frames of all stacks would compete for the same few cache sets. */
   size_t headroom = CACHE_LINE * (size_t)(1 + reserve->left % STAGGER_LINES);
