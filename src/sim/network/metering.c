@@ -1,11 +1,14 @@
 #include "sim/network/metering.h"
 
+#include "base/pool.h"
+
 typedef struct Metered {
   double bytes;
   double start;
   SimCallback arrived;
   void* data;
   int link_count;
+  uint32_t size; /* of this block */
   SimLinkUsage* links[];
 } Metered;
 
@@ -43,8 +46,9 @@ static SimLinkUsage* usage_of(NetworkLink* link)
 
 NOINLINE void* metering_begin(const Route* route, double bytes, SimCallback arrived, void* data)
 {
-  Metered* metered = memory_allocate(sizeof(Metered) + route->hop_count * sizeof(SimLinkUsage*));
-  *metered = (Metered){bytes, sim_now, arrived, data, 0};
+  uint32_t size = sizeof(Metered) + route->hop_count * sizeof(SimLinkUsage*);
+  Metered* metered = block_take(size);
+  *metered = (Metered){bytes, sim_now, arrived, data, 0, size};
   for (const Hop* hop = route->hops; hop < route->hops + route->hop_count; hop++) {
     if (hop->share < 1) /* only acknowledgements pass here */
       continue;
@@ -68,5 +72,5 @@ void metering_end(void* data)
       watcher(link, metered->bytes, metered->start);
   }
   metered->arrived(metered->data);
-  free(metered);
+  block_give(metered, metered->size);
 }
