@@ -20,8 +20,9 @@ bool frame_has_hooks;
 void (*frame_recorder)(struct Conversions* call, Frame* frame, intptr_t* arguments, int count);
 const void* frame_fortran_site;
 
-extern const char __start_orrery_fortran[] __attribute__((weak, visibility("hidden")));
-extern const char __stop_orrery_fortran[] __attribute__((weak, visibility("hidden")));
+/* The bounds of the Fortran routines. Release 0.1.0 exported them. */
+EXPORT extern const char __start_orrery_fortran[] __attribute__((weak));
+EXPORT extern const char __stop_orrery_fortran[] __attribute__((weak));
 
 static const void* user_site(const char* site)
 {
