@@ -11,8 +11,8 @@ function(orrery_command name)
   add_dependencies(${name} mpi_abi)
 endfunction()
 
-orrery_command(smpirun smpirun.c contents.c preload.c supervisor.c ../runtime/launch/command_line.c
-               ../runtime/launch/rank_variables.c)
+orrery_command(smpirun smpirun.c contents.c first_library.c preload.c supervisor.c
+               ../runtime/launch/command_line.c ../runtime/launch/rank_variables.c)
 target_link_libraries(smpirun PRIVATE mpi_values)
 add_dependencies(smpirun layers auditor replay)
 

@@ -3,6 +3,7 @@
 #include "base/log.h"
 #include "base/vector.h"
 #include "launcher/contents.h"
+#include "launcher/first_library.h"
 #include "launcher/prefix.h"
 #include "runtime/launch/orders.h"
 #include "runtime/loader/layers.h"
@@ -197,7 +198,8 @@ static void set_preload(const Libraries* libraries, const Library* mpi, const ch
   free(text);
 }
 
-bool preload_for(const char* path, bool loads_mpi)
+/* As preload_for, by the loader's list of the program's libraries. */
+static bool preload_by_list(const char* path, bool loads_mpi, const char* own_path)
 {
   Libraries libraries = libraries_of(path);
   const Library* standard = find(&libraries, LIBRARY_FILE);
@@ -208,13 +210,23 @@ bool preload_for(const char* path, bool loads_mpi)
       return false;
     setenv(LATE_VARIABLE, path, true);
   }
-  setenv("PYTHONUNBUFFERED", "1", false); /* or an abort would lose what the other ranks printed */
-  /* UCX comes with some libraries, though it is never used. It would rewrite libc's mmap, and yield halfway through. */
-  setenv("UCX_MEM_EVENTS", "no", false);
-  char* own_path = prefix_path("lib/" LIBRARY_FILE);
   if (!mpi || !is_same_file(mpi->path, own_path) || mpi > find(&libraries, "libc.so") ||
       (getenv("LD_PRELOAD") && find(&libraries, "libasan")))
     set_preload(&libraries, mpi, own_path, !standard);
-  free(own_path);
   return true;
+}
+
+bool preload_for(const char* path, bool loads_mpi)
+{
+  char *own_path = prefix_path("lib/" LIBRARY_FILE), *first = first_library_of(path);
+  bool runs_as_ranks = is_same_file(first, own_path) || preload_by_list(path, loads_mpi, own_path);
+  free(first);
+  free(own_path);
+  if (runs_as_ranks) {
+    setenv("PYTHONUNBUFFERED", "1", false); /* or an abort would lose what the other ranks printed */
+    /* UCX comes with some libraries, though it is never used. It would rewrite libc's mmap, and yield halfway through.
+     */
+    setenv("UCX_MEM_EVENTS", "no", false);
+  }
+  return runs_as_ranks;
 }

@@ -15,8 +15,7 @@ static inline void floating_point_save(FloatingPoint* saved)
 
 static inline void floating_point_restore(const FloatingPoint* saved)
 {
-  if (_mm_getcsr() != *saved)
-    _mm_setcsr(*saved);
+  _mm_setcsr(*saved);
 }
 
 static inline void floating_point_set_aside(FloatingPoint* saved)
