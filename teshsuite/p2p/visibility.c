@@ -128,6 +128,24 @@ static void exchange_overlapping(void)
   CHECK(holds(data + 1, 4096, (char)(SENT + 1 - rank)));
 }
 
+/* So much is under way that it goes past the processor's caches, in pieces that begin anywhere in a line. */
+static void exchange_much(void)
+{
+  enum { PIECES = 100, GAP = 3 };
+  static unsigned char sent[LARGEST], received[PIECES][LARGEST + GAP];
+  MPI_Request requests[2 * PIECES];
+  for (int i = 0; i < LARGEST; i++)
+    sent[i] = (unsigned char)(1 + i % 251);
+  for (int piece = 0; piece < PIECES; piece++) {
+    MPI_Irecv(received[piece], LARGEST, MPI_BYTE, 1 - rank, 0, MPI_COMM_WORLD, &requests[piece]);
+    MPI_Isend(sent + piece, LARGEST - piece, MPI_BYTE, 1 - rank, 0, MPI_COMM_WORLD, &requests[PIECES + piece]);
+  }
+  MPI_Waitall(2 * PIECES, requests, MPI_STATUSES_IGNORE);
+  for (int piece = 0; piece < PIECES; piece++)
+    CHECK(memcmp(received[piece], sent + piece, LARGEST - piece) == 0 &&
+          holds((char*)received[piece] + LARGEST - piece, piece + GAP, 0));
+}
+
 int main(int argc, char** argv)
 {
   int level;
@@ -140,6 +158,7 @@ int main(int argc, char** argv)
   run(receive_strided);
   run(receive_too_little);
   exchange_overlapping();
+  exchange_much();
   run(receive_watched);
   if (rank == 1)
     puts("ok");
