@@ -1,6 +1,7 @@
 #include "sim/platform/cluster.h"
 
 #include "base/units.h"
+#include "sim/platform/element.h"
 
 #include <fnmatch.h>
 #include <limits.h>
@@ -48,11 +49,6 @@ static const char* value_of(const xmlNode* node, const char* name)
   return !text ? "" : xmlNodeIsText(text) && !text->next ? (const char*)text->content : NULL;
 }
 
-static bool is(const xmlNode* node, const char* name)
-{
-  return xmlStrEqual(node->name, (const xmlChar*)name);
-}
-
 /* The patterns take more than linear time, and only a name or a list of radicals is long. */
 static bool matches(const char* value, const char* pattern)
 {
@@ -78,13 +74,13 @@ static xmlNode* only_cluster(xmlNode* platform)
 {
   xmlNode* found = NULL;
   for (xmlNode* child = xmlFirstElementChild(platform); child; child = xmlNextElementSibling(child)) {
-    if (found && !is(child, "config"))
+    if (found && !element_is(child, "config"))
       return NULL;
-    found = is(child, "config") ? found : child;
+    found = element_is(child, "config") ? found : child;
   }
-  if (found && is(found, "zone") && is_understood(found, of_zone) && xmlChildElementCount(found) == 1)
+  if (found && element_is(found, "zone") && is_understood(found, of_zone) && xmlChildElementCount(found) == 1)
     found = xmlFirstElementChild(found);
-  return found && is(found, "cluster") && is_understood(found, of_cluster) ? found : NULL;
+  return found && element_is(found, "cluster") && is_understood(found, of_cluster) ? found : NULL;
 }
 
 static bool has_value(const xmlNode* node, const char* name, const char* expected)
@@ -109,14 +105,11 @@ static bool read_radicals(Cluster* cluster, const char* list)
 {
   if (list[strspn(list, "0123456789,-")] || list[strlen(list) - 1] == ',')
     return false;
-  for (long next = 0; *list; list += *list == ',') {
-    char* end;
-    long first = strtol(list, &end, 10), last = *end == '-' ? strtol(end + 1, &end, 10) : first;
-    if (first < next || last > INT_MAX - 1)
+  for (long next = 0, first, last; *list;) {
+    if (!element_read_range(&list, &first, &last) || first < next || last > INT_MAX - 1)
       return false;
     for (next = first; next <= last; next++)
       VECTOR_PUSH(&cluster->radicals, (int)next);
-    list = end;
   }
   return true;
 }

@@ -2,6 +2,7 @@
 
 #include "base/log.h"
 #include "sim/platform/cluster.h"
+#include "sim/platform/element.h"
 #include "sim/platform/proofreading.h"
 #include "sim/platform/topology.h"
 
@@ -38,11 +39,6 @@ static NORETURN PRINTF_LIKE(3) void refuse(const Reader* reader, const xmlNode* 
   log_fatal("%s:%ld: %s", reader->path, xmlGetLineNo(node), message);
 }
 
-static bool is(const xmlNode* node, const char* name)
-{
-  return strcmp((const char*)node->name, name) == 0;
-}
-
 /* Allocated; empty if the element has no such attribute. */
 static char* attribute(const xmlNode* node, const char* name)
 {
@@ -52,23 +48,13 @@ static char* attribute(const xmlNode* node, const char* name)
   return copy;
 }
 
-/* Reads one range of a list such as "0-3,8", and moves `list` past it. False at the end. */
+/* Like element_read_range, but false only at the end. */
 static bool next_range(const Reader* reader, const xmlNode* node, const char** list, long* first, long* last)
 {
   if (!**list)
     return false;
-  char* end;
-  *first = *last = strtol(*list, &end, 10);
-  bool valid = end != *list;
-  if (valid && *end == '-') {
-    const char* second = end + 1;
-    *last = strtol(second, &end, 10);
-    valid = end != second;
-  }
-  end += strspn(end, " ");
-  if (!valid || *first < 0 || *last < *first || (*end && *end != ','))
+  if (!element_read_range(list, first, last))
     refuse(reader, node, "'%s' is not a list of numbers and rising ranges, such as 0-3,8", *list);
-  *list = end + (*end == ',');
   return true;
 }
 
@@ -104,9 +90,9 @@ static double count_topology(const Reader* reader, const xmlNode* node, const ch
 
 static void count_hosts(Reader* reader, const xmlNode* node)
 {
-  if (is(node, "host") || is(node, "peer")) {
+  if (element_is(node, "host") || element_is(node, "peer")) {
     reader->host_count++;
-  } else if (is(node, "cluster") || is(node, "cabinet")) {
+  } else if (element_is(node, "cluster") || element_is(node, "cabinet")) {
     char* radical = attribute(node, "radical");
     char* topology = attribute(node, "topology");
     double named = count_radical(reader, node, radical);
@@ -161,11 +147,12 @@ static void note_property_name(Reader* reader, const xmlNode* node)
 /* Takes a <prop> of <config> or <cluster>. */
 static void take_property(Reader* reader, const xmlNode* node)
 {
-  if (!is(node, "prop") || !xmlHasProp(node, (const xmlChar*)"id") || !xmlHasProp(node, (const xmlChar*)"value"))
+  if (!element_is(node, "prop") || !xmlHasProp(node, (const xmlChar*)"id") ||
+      !xmlHasProp(node, (const xmlChar*)"value"))
     refuse(reader, node, "<%s> may hold only <prop id=\"...\" value=\"...\"/>", node->parent->name);
   Property property = {NULL, attribute(node, "id"), attribute(node, "value"), xmlGetLineNo(node)};
   proofread_attribute(place_of(reader, node), "value", property.value);
-  if (is(node->parent, "config")) {
+  if (element_is(node->parent, "config")) {
     VECTOR_PUSH(&reader->description->config, property);
     return;
   }
@@ -229,14 +216,14 @@ static void write_element(Reader* reader, xmlNode* node, int depth)
     refuse(reader, node, "<%s> is not an element that <%s> may hold", node->name, node->parent->name);
   free(word);
   count_hosts(reader, node);
-  if (is(node, "prop") && xmlHasProp(node, (const xmlChar*)"id"))
+  if (element_is(node, "prop") && xmlHasProp(node, (const xmlChar*)"id"))
     note_property_name(reader, node);
-  reader->description->has_profiles |= is(node, "trace_connect");
+  reader->description->has_profiles |= element_is(node, "trace_connect");
   write_start_tag(reader, node);
-  if (is(node, "trace"))
+  if (element_is(node, "trace"))
     write_text(reader, node);
   for (xmlNode* child = xmlFirstElementChild(node); child; child = xmlNextElementSibling(child))
-    if (is(node, "cluster"))
+    if (element_is(node, "cluster"))
       take_property(reader, child);
     else
       write_element(reader, child, depth + 1);
@@ -248,16 +235,16 @@ static bool needs_outer_zone(xmlNode* platform)
 {
   int zones = 0;
   for (xmlNode* child = xmlFirstElementChild(platform); child; child = xmlNextElementSibling(child)) {
-    if (is(child, "cluster") || is(child, "cabinet") || is(child, "peer"))
+    if (element_is(child, "cluster") || element_is(child, "cabinet") || element_is(child, "peer"))
       return true;
-    zones += is(child, "zone") || is(child, "AS");
+    zones += element_is(child, "zone") || element_is(child, "AS");
   }
   return zones != 1;
 }
 
 static void write_platform(Reader* reader, xmlNode* platform)
 {
-  if (!is(platform, "platform"))
+  if (!element_is(platform, "platform"))
     refuse(reader, platform, "the outermost element is <%s>, and a platform's is <platform>", platform->name);
   if (!xmlHasProp(platform, (const xmlChar*)"version"))
     xmlSetProp(platform, (const xmlChar*)"version", (const xmlChar*)"4.1");
@@ -267,10 +254,10 @@ static void write_platform(Reader* reader, xmlNode* platform)
   bool wrapped = needs_outer_zone(platform);
   fputs(wrapped ? "<zone id=\"(platform)\" routing=\"Full\">" : "", reader->out);
   for (xmlNode* child = xmlFirstElementChild(platform); child; child = xmlNextElementSibling(child))
-    if (is(child, "config"))
+    if (element_is(child, "config"))
       for (xmlNode* entry = xmlFirstElementChild(child); entry; entry = xmlNextElementSibling(entry))
         take_property(reader, entry);
-    else if (!is(child, "actor") && !is(child, "process")) /* a deployment is for other simulators */
+    else if (!element_is(child, "actor") && !element_is(child, "process")) /* a deployment is for other simulators */
       write_element(reader, child, 2);
   fputs(wrapped ? "</zone></platform>\n" : "</platform>\n", reader->out);
   if (reader->host_count == 0)
