@@ -12,6 +12,13 @@ typedef struct Transfer {
   int receiver;  /* see SimTransfer */
 } Transfer;
 
+/* The rate may be infinite. */
+static inline void transfer_drain(Transfer* transfer, double rate, double elapsed)
+{
+  if (elapsed > 0)
+    transfer->volume = MAX(0, transfer->volume - rate * elapsed);
+}
+
 typedef struct TransferBatch {
   AgendaEntry entry;
   Transfer* transfers;

@@ -15,8 +15,7 @@ static bool bundles_are_noted;
 static inline void catch_up(Flow* flow)
 {
   double now = flow_bundle(flow) ? bundle_progress(flow_bundle(flow)) : sim_now;
-  if (now > flow->updated)
-    flow->first.volume = MAX(0, flow->first.volume - flow->rate * (now - flow->updated));
+  transfer_drain(&flow->first, flow->rate, now - flow->updated);
   flow->updated = now;
 }
 

@@ -104,17 +104,11 @@ static TransferBatch* take_alone(void)
   return round;
 }
 
-static void catch_up(Transfer* transfer, double rate)
-{
-  if (sim_now > alone.began)
-    transfer->volume = MAX(0, transfer->volume - rate * (sim_now - alone.began));
-}
-
 static NOINLINE void make_flows_of_alone(void)
 {
   TransferBatch* round = take_alone();
   for (uint32_t i = 0; i < round->count; i++)
-    catch_up(&round->transfers[i], alone.rates[i]);
+    transfer_drain(&round->transfers[i], alone.rates[i], sim_now - alone.began);
   add_flows(round);
   batch_free(round);
 }
@@ -152,7 +146,7 @@ static NOINLINE TransferBatch* fire_part(TransferBatch* round, double date)
     if (alone.began + transfer->volume / alone.rates[i] <= date) {
       round->transfers[ended++] = *transfer;
     } else {
-      catch_up(transfer, alone.rates[i]);
+      transfer_drain(transfer, alone.rates[i], sim_now - alone.began);
       *batch_add(rest) = *transfer;
     }
   }
