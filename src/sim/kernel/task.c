@@ -42,13 +42,10 @@ static void make_ready(SimTask* task)
 /* A thread is deep in its libraries when it blocks, and has variables of its own besides. */
 static void prefetch_thread(const SimTask* task)
 {
-  enum { LINE = 64, STACK_LINES = 14, DATA_LINES = 5 };
-  for (int line = 3; line < STACK_LINES; line++)
-    __builtin_prefetch((char*)task->context.resume_point + line * LINE);
-  for (int line = -1; line < DATA_LINES; line++)
-    __builtin_prefetch((char*)task->data + line * LINE);
-  for (int line = -4; line < 1; line++)
-    __builtin_prefetch((char*)task->thread_pointer + line * LINE);
+  const ptrdiff_t line = 64;
+  prefetch_lines((char*)task->context.resume_point + 3 * line, 11);
+  prefetch_lines((char*)task->data - line, 6);
+  prefetch_lines((char*)task->thread_pointer - 4 * line, 5);
 }
 
 /* What runs next: the first ready task, or else the loop. */
