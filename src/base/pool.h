@@ -1,13 +1,16 @@
-/* Free lists for the objects that each message makes. Memory is reused, never given back. */
+/* Free lists for the objects that each message makes. What one pool has no more use for serves the others, so that a
+ * program's phases do not add up. Nothing goes back to the system. */
 #pragma once
 
-#include "base/macros.h"
+#include "base/list.h"
 
 #include <stdlib.h>
 
 typedef struct Pool {
   size_t item_size;
   void* first_free;
+  size_t room; /* in that list; further items go back to their slabs */
+  List slabs;  /* those that have some of their items back */
 } Pool;
 
 /* An item that nearly fills its cache lines gets them for itself, or it would mostly lie in one more. */
@@ -16,10 +19,14 @@ typedef struct Pool {
 /* static Pool messages = POOL_OF(Message); */
 #define POOL_OF(Type)                                                                                                  \
   {                                                                                                                    \
-    POOL_ITEM_SIZE(sizeof(Type)), NULL                                                                                 \
+    POOL_ITEM_SIZE(sizeof(Type)), NULL, 0,                                                                             \
+    {                                                                                                                  \
+      NULL, NULL                                                                                                       \
+    }                                                                                                                  \
   }
 
 void pool_refill(Pool* pool);
+void pool_give_to_slab(Pool* pool, void* item);
 
 /* The item is not initialised. */
 static inline void* pool_take(Pool* pool)
@@ -29,6 +36,7 @@ static inline void* pool_take(Pool* pool)
   void* item = pool->first_free;
   __builtin_memcpy(&pool->first_free, item, sizeof(void*));
   __builtin_prefetch(pool->first_free);
+  pool->room++;
   return item;
 }
 
@@ -38,6 +46,11 @@ static inline void pool_give(Pool* pool, void* item)
   (void)pool;
   free(item);
 #else
+  if (UNLIKELY(pool->room == 0)) {
+    pool_give_to_slab(pool, item);
+    return;
+  }
+  pool->room--;
   __builtin_memcpy(item, &pool->first_free, sizeof(void*));
   pool->first_free = item;
 #endif
