@@ -1,6 +1,7 @@
 #include "bindings/frame.h"
 
 #include "base/log.h"
+#include "base/pool.h"
 #include "bindings/handlers.h"
 #include "mpi/core/error.h"
 #include "mpi/core/observer.h"
@@ -8,11 +9,13 @@
 #include "runtime/run.h"
 #include "runtime/shuffle.h"
 
+#include <stdalign.h>
 #include <stdarg.h>
 #include <stdio.h>
 
 typedef struct ScratchBlock {
   struct ScratchBlock* next;
+  size_t size; /* of the whole */
   alignas(16) char bytes[];
 } ScratchBlock;
 
@@ -60,7 +63,6 @@ void frame_enter(Frame* frame, Call* call, unsigned traits, const intptr_t* argu
   frame->process = process;
   frame->subject = NULL;
   frame->error = MPI_SUCCESS;
-  frame->scratch_used = 0;
   frame->scratch_blocks = NULL;
   if (traits & CALL_POLLS && call->state.category == CATEGORY_MESSAGES)
     bench_settle_for_test();
@@ -91,7 +93,7 @@ int frame_leave(Frame* frame)
   while (UNLIKELY(frame->scratch_blocks)) {
     ScratchBlock* block = frame->scratch_blocks;
     frame->scratch_blocks = block->next;
-    free(block);
+    block_give(block, block->size);
   }
   thread_current()->frame = frame->outer;
   if (!frame->outer && --frame->process->threads_in_calls == 0)
@@ -114,12 +116,9 @@ void frame_fail(Frame* frame, int error_class, const char* label, const char* fo
 
 void* frame_scratch(Frame* frame, size_t count, size_t size)
 {
-  size_t bytes = (count * size + 15) / 16 * 16;
-  if (bytes <= FRAME_SCRATCH_BYTES - frame->scratch_used) {
-    frame->scratch_used += bytes;
-    return frame->scratch + frame->scratch_used - bytes;
-  }
-  ScratchBlock* block = memory_allocate(sizeof *block + bytes);
+  size_t whole = sizeof(ScratchBlock) + count * size;
+  ScratchBlock* block = block_take(whole);
+  block->size = whole;
   block->next = frame->scratch_blocks;
   frame->scratch_blocks = block;
   return block->bytes;

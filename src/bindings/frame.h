@@ -13,8 +13,6 @@
 #include "mpi/core/process.h"
 #include "runtime/timing/bench.h"
 
-#include <stdalign.h>
-
 enum {
   CALL_LOCAL = 1,   /* no other rank can notice it, so the user's code before it may be charged later */
   CALL_ANYTIME = 2, /* allowed before MPI_Init and after MPI_Finalize */
@@ -52,7 +50,7 @@ typedef struct Call {
   const void* recorded_as; /* belongs to the recorder */
 } Call;
 
-enum { FRAME_SCRATCH_BYTES = 256, NO_SIZE = -1 };
+enum { NO_SIZE = -1 };
 
 typedef struct Frame {
   Call* call;
@@ -62,9 +60,7 @@ typedef struct Frame {
   struct Frame* outer; /* the call whose user callback made this one */
   Object* subject;     /* whose handler gets the error, or that handler itself */
   int error;
-  unsigned scratch_used;
   struct ScratchBlock* scratch_blocks;
-  alignas(16) char scratch[FRAME_SCRATCH_BYTES];
 } Frame;
 
 /* Whether calls do more than their frames: a layer converts them, or they are recorded. Entry points test nothing else

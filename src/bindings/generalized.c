@@ -4,6 +4,8 @@
 #include "mpi/core/error.h"
 #include "runtime/diagnosis/explanation.h"
 
+#include <stdalign.h>
+
 typedef struct Generalized {
   Request request;
   MPI_Grequest_query_function* query;

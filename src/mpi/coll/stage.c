@@ -243,12 +243,24 @@ static void combine(const Stage* stage, PackedData result, PackedData operand, b
     stage_copy(stage, result, operand);
 }
 
+/* One with a user's operation, which has to run on its rank. */
+typedef struct DeferredReduction {
+  DeferredCall call;
+  Stage* stage;
+  PackedData result;
+  PackedData operand;
+  bool operand_is_later;
+} DeferredReduction;
+
+static Pool deferred_reductions = POOL_OF(DeferredReduction);
+
 static void combine_in_task(DeferredCall* call)
 {
-  Collective* collective = CONTAINER_OF(call, Collective, call);
-  combine(collective->stage, collective->result, collective->operand, collective->operand_is_later);
+  DeferredReduction reduction = *CONTAINER_OF(call, DeferredReduction, call);
+  pool_give(&deferred_reductions, call);
+  combine(reduction.stage, reduction.result, reduction.operand, reduction.operand_is_later);
   bench_settle(); /* the result exists only when the user's code has taken its time */
-  settle_one(collective);
+  settle_one(reduction.stage->collective);
 }
 
 FLATTENED bool stage_combine(Stage* stage, PackedData result, PackedData operand, bool operand_is_later)
@@ -257,12 +269,10 @@ FLATTENED bool stage_combine(Stage* stage, PackedData result, PackedData operand
   if (result.size == 0 || collective->phantom)
     return true;
   if (collective->op->invoke) {
-    collective->result = result;
-    collective->operand = operand;
-    collective->operand_is_later = operand_is_later;
-    collective->call = (DeferredCall){.run = combine_in_task};
+    DeferredReduction* reduction = pool_take(&deferred_reductions);
+    *reduction = (DeferredReduction){{.run = combine_in_task}, stage, result, operand, operand_is_later};
     collective->pending++;
-    rank_defer(collective->request.object.owner->rank, &collective->call);
+    rank_defer(collective->request.object.owner->rank, &reduction->call);
     return false;
   }
   combine(stage, result, operand, operand_is_later);

@@ -70,11 +70,6 @@ struct Collective {
   MPI_Count* starts; /* allocated, for Cuts; or NULL */
   Blocks send;
   Blocks receive;
-
-  DeferredCall call; /* these four describe the reduction under way */
-  PackedData operand;
-  PackedData result;
-  bool operand_is_later;
 };
 
 #define STAGE_BEGIN                                                                                                    \

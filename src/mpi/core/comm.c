@@ -1,5 +1,6 @@
 #include "mpi/core/comm.h"
 
+#include "base/pool.h"
 #include "mpi/core/attribute.h"
 #include "mpi/core/error.h"
 #include "mpi/core/group_sets.h"
@@ -7,6 +8,8 @@
 
 #include <limits.h>
 #include <stdio.h>
+
+static Pool comms = POOL_OF(Comm);
 
 static const Hint comm_hints[] = {{"mpi_assert_no_any_tag", "false"},
                                   {"mpi_assert_no_any_source", "false"},
@@ -54,7 +57,7 @@ static void destroy(Object* object)
   object_release(comm->session);
   object_release(comm->send_buffer);
   object_release(comm->body);
-  free(comm);
+  pool_give(&comms, comm);
 }
 
 static const char* default_name(const Object* object)
@@ -100,8 +103,8 @@ static bool builtin_attribute(UNUSED Object* object, int key, void** value)
 Comm* comm_new(Process* process, CommBody* body, int side, int rank, const Comm* parent)
 {
   static const ObjectType comm_type = {OBJECT_COMM, destroy, default_name, builtin_attribute};
-  Comm* comm = NEW(Comm);
-  comm->object = object_new(&comm_type, process);
+  Comm* comm = pool_take(&comms);
+  *comm = (Comm){.object = object_new(&comm_type, process)};
   comm->body = object_retain(body);
   comm->group = body->groups[side];
   comm->peers = body->groups[1] ? body->groups[!side] : comm->group;

@@ -1,9 +1,10 @@
 #include "mpi/core/handle.h"
 
 #include "base/log.h"
-#include "base/memory.h"
+#include "base/pool.h"
 
 #include <assert.h>
+#include <string.h>
 
 enum { FIRST_CAPACITY = 8 };
 
@@ -13,11 +14,12 @@ static COLD void grow(HandleTable* table)
   if (table->capacity == HANDLE_LIMIT / 2)
     log_fatal("a rank holds %d MPI handles at once, which is the limit", table->count);
   int capacity = MAX(2 * table->capacity, FIRST_CAPACITY);
-  HandleSlot* slots = NEW_ARRAY(HandleSlot, capacity);
+  HandleSlot* slots = memset(block_take(capacity * sizeof *slots), 0, capacity * sizeof *slots);
   for (int i = 0; i < table->capacity; i++)
     if (table->slots[i].object)
       slots[table->slots[i].handle & (capacity - 1)] = table->slots[i];
-  free(table->slots);
+  if (table->slots)
+    block_give(table->slots, table->capacity * sizeof *slots);
   table->slots = slots;
   table->capacity = capacity;
 }

@@ -5,20 +5,32 @@
 
 #include <assert.h>
 
+enum { MOST_LISTED_TARGETS = 8 };
+
 static Pool targets = POOL_OF(RmaTarget), notices = POOL_OF(Notice);
 
 RmaTarget* target_find(const Win* origin, int rank)
 {
-  return map_get(&origin->targets, rank, 0);
+  for (RmaTarget* target = origin->listed_targets; target; target = target->next_listed)
+    if (target->rank == rank)
+      return target;
+  return map_is_empty(&origin->other_targets) ? NULL : map_get(&origin->other_targets, rank, 0);
 }
 
 RmaTarget* target_get(Win* origin, int rank)
 {
   RmaTarget* target = target_find(origin, rank);
-  if (!target) {
-    *(target = pool_take(&targets)) = (RmaTarget){.origin = origin, .win = origin->body->members[rank], .rank = rank};
-    map_put(&origin->targets, rank, 0, target);
-  }
+  if (target)
+    return target;
+  *(target = pool_take(&targets)) = (RmaTarget){.origin = origin, .win = origin->body->members[rank], .rank = rank};
+  int listed = 0;
+  RmaTarget** end = &origin->listed_targets;
+  for (; *end; end = &(*end)->next_listed)
+    listed++;
+  if (listed < MOST_LISTED_TARGETS)
+    *end = target;
+  else
+    map_put(&origin->other_targets, rank, 0, target);
   return target;
 }
 
@@ -28,15 +40,29 @@ static void target_free(void* target)
   pool_give(&targets, target);
 }
 
+static void target_remove(RmaTarget* target)
+{
+  RmaTarget** place = &target->origin->listed_targets;
+  while (*place && *place != target)
+    place = &(*place)->next_listed;
+  if (*place)
+    *place = target->next_listed;
+  else
+    map_remove(&target->origin->other_targets, target->rank, 0);
+  target_free(target);
+}
+
 void target_tidy(RmaTarget* target)
 {
   if (!target->pending.remote.count && !target->lock && !target->posts && !target->started && !target->flushes)
-    target_free(map_remove(&target->origin->targets, target->rank, 0));
+    target_remove(target);
 }
 
 void targets_clear(Win* origin)
 {
-  map_clear(&origin->targets, target_free);
+  while (origin->listed_targets)
+    target_remove(origin->listed_targets);
+  map_clear(&origin->other_targets, target_free);
 }
 
 int epoch_require_none(const Win* win)

@@ -9,11 +9,12 @@
 typedef struct RmaTarget {
   Win* origin;
   Win* win; /* the target's own part */
+  struct RmaTarget* next_listed;
   int rank;
-  Pending pending;
-  List unserved;  /* ordered operations that have not arrived, or follow one that has not; oldest first */
   int in_service; /* ordered operations that have yet to take effect, the last at `served_until` */
   double served_until;
+  Pending pending;
+  List unserved;     /* ordered operations that have not arrived, or follow one that has not; oldest first */
   List reading;      /* large gets whose reply is on its way, and whose data has not been copied */
   struct Lock* lock; /* held or asked for */
   int posts;         /* the target's MPI_Win_post calls that no start has used; -1 while a start waits for one */

@@ -30,24 +30,30 @@ typedef struct RmaOperation {
   RmaTarget* target;
   Request* request;
   Op* op;
-  Buffer data; /* each of these has no type if the operation lacks it */
-  Buffer result;
+  Buffer at_origin; /* gets the result, or has data that was not copied; else it has no type */
   Buffer memory;
   MPI_Count size;
-  MPI_Count payload_size;
+  MPI_Count data_size;
   char* payload;  /* a copy of the data, followed by that of the comparand */
   char* snapshot; /* of the target's memory, for the reply */
   EventLink* link;
   void* observed; /* see mpi/core/observer.h */
   unsigned fence;
-  bool compares;
-  bool arrived;
-  bool reserved;     /* its payload counts for flow control */
-  bool acknowledged; /* its epoch learns of its effect only from the target */
-  bool locally_done;
+  bool writes : 1;
+  bool fetches : 1;
+  bool compares : 1;
+  bool arrived : 1;
+  bool reserved : 1;     /* its payload counts for flow control */
+  bool acknowledged : 1; /* its epoch learns of its effect only from the target */
+  bool locally_done : 1;
 } RmaOperation;
 
 static Pool operations = POOL_OF(RmaOperation);
+
+static MPI_Count payload_size(const RmaOperation* operation)
+{
+  return operation->compares ? 2 * operation->data_size : operation->data_size;
+}
 
 static void complete_locally(RmaOperation* operation)
 {
@@ -65,7 +71,7 @@ static void complete_locally(RmaOperation* operation)
 static void unreserve(RmaOperation* operation)
 {
   if (operation->reserved)
-    flow_control_unreserve(win_rank(operation->target->origin), operation->payload_size);
+    flow_control_unreserve(win_rank(operation->target->origin), payload_size(operation));
   operation->reserved = false;
 }
 
@@ -76,11 +82,10 @@ static void finish(void* data)
   target_remote_done(operation->target);
   OBSERVE_IF(operation->observed, rma_ended, operation->observed);
   if (operation->payload)
-    block_give(operation->payload, operation->payload_size);
+    block_give(operation->payload, payload_size(operation));
   if (operation->snapshot)
     block_give(operation->snapshot, operation->size);
-  object_release(operation->data.type);
-  object_release(operation->result.type);
+  object_release(operation->at_origin.type);
   object_release(operation->memory.type);
   pool_give(&operations, operation);
 }
@@ -98,13 +103,13 @@ static FLATTENED void reply_arrived(void* data)
   instr_link_end(operation->link);
   OBSERVE_IF(operation->observed, rma_copying, operation->observed, false);
   if (operation->snapshot) {
-    buffer_unpack(&operation->result, 0, operation->size, operation->snapshot);
+    buffer_unpack(&operation->at_origin, 0, operation->size, operation->snapshot);
   } else {
     list_remove(&operation->target->reading, &operation->at_target);
-    buffer_copy(&operation->result, &operation->memory, operation->size);
+    buffer_copy(&operation->at_origin, &operation->memory, operation->size);
   }
   OBSERVE_IF(operation->observed, rma_copying, operation->observed, true);
-  double unpacking = processor_packing_time(origin, MIN(buffer_scattered_size(&operation->result), operation->size));
+  double unpacking = processor_packing_time(origin, MIN(buffer_scattered_size(&operation->at_origin), operation->size));
   if (unpacking > 0)
     processor_after(origin, unpacking, finish, operation);
   else
@@ -129,7 +134,7 @@ static void read_memory(RmaOperation* operation)
 
 static void write_memory(const RmaOperation* operation)
 {
-  MPI_Count size = MIN(operation->size, operation->data.size);
+  MPI_Count size = operation->data_size;
   if (operation->compares && !buffers_are_absent && memcmp(operation->snapshot, operation->payload + size, size) != 0)
     return;
   for (Link* get; (get = list_pop(&operation->target->reading));)
@@ -139,7 +144,7 @@ static void write_memory(const RmaOperation* operation)
   else if (operation->payload)
     buffer_unpack(&operation->memory, 0, size, operation->payload);
   else
-    buffer_copy(&operation->memory, &operation->data, size);
+    buffer_copy(&operation->memory, &operation->at_origin, size);
   rank_notify(operation->target->win->object.owner->rank);
 }
 
@@ -148,12 +153,12 @@ static FLATTENED void take_effect(void* data)
   RmaOperation* operation = data;
   const Win *origin = operation->target->origin, *target = operation->target->win;
   OBSERVE_IF(operation->observed, rma_took_effect, operation->observed);
-  if (operation->result.type)
+  if (operation->fetches)
     read_memory(operation);
-  if (operation->data.type)
+  if (operation->writes)
     write_memory(operation);
   unreserve(operation);
-  if (operation->result.type) {
+  if (operation->fetches) {
     travel(operation, target, origin, operation->size, reply_arrived);
   } else if (operation->acknowledged) {
     complete_locally(operation);
@@ -177,7 +182,7 @@ static void end_service(void* data)
 
 static double work_at_target(const RmaOperation* operation)
 {
-  int passes = (operation->data.type != NULL) + (operation->result.type != NULL);
+  int passes = operation->writes + operation->fetches;
   const Rank* target = win_rank(operation->target->win);
   bool is_emulated = software_time.real > 0 && win_rank(operation->target->origin)->host != target->host;
   return (is_emulated ? software_time.real : 0) +
@@ -273,19 +278,15 @@ static Buffer hold(const Buffer* buffer)
   return *buffer;
 }
 
-/* Returns the bytes that go to the target. Only a large put is not copied here. */
-static MPI_Count load(RmaOperation* operation, const RmaAccess* access)
+static void copy_payload(RmaOperation* operation, const RmaAccess* access)
 {
-  MPI_Count size = access->data ? MIN(access->size, access->data->size) : 0, total = access->compare ? 2 * size : size;
-  if (!access->data || (!access->op && !transmission_detaches(size)))
-    return total;
-  flow_control_reserve(total);
+  MPI_Count size = operation->data_size;
+  flow_control_reserve(payload_size(operation));
   operation->reserved = true;
-  operation->payload = block_take(operation->payload_size = total);
+  operation->payload = block_take(payload_size(operation));
   buffer_pack(access->data, 0, size, operation->payload);
   if (access->compare)
     buffer_pack(access->compare, 0, size, operation->payload + size);
-  return total;
 }
 
 void operation_issue(RmaTarget* target, const RmaAccess* access, Request* request)
@@ -294,15 +295,20 @@ void operation_issue(RmaTarget* target, const RmaAccess* access, Request* reques
   assert(origin->epoch != EPOCH_NONE && access->size > 0);
   assert(origin->epoch != EPOCH_LOCK || target->lock);
   assert(origin->epoch != EPOCH_START || target->started);
+  MPI_Count data_size = access->data ? MIN(access->size, access->data->size) : 0;
+  bool is_copied = access->data && (access->op || transmission_detaches(data_size)); /* all but a large put */
+  assert(is_copied || !access->data || !access->result);
   RmaOperation* operation = pool_take(&operations);
   *operation = (RmaOperation){.target = target,
                               .request = request,
                               .op = access->op,
-                              .data = hold(access->data),
-                              .result = hold(access->result),
+                              .at_origin = hold(access->data && !is_copied ? access->data : access->result),
                               .memory = hold(&access->memory),
                               .size = access->size,
+                              .data_size = data_size,
                               .fence = origin->epoch == EPOCH_FENCE ? origin->fences : target->win->fences,
+                              .writes = access->data != NULL,
+                              .fetches = access->result != NULL,
                               .compares = access->compare != NULL,
                               .acknowledged = epoch_is_passive(origin)};
   if (UNLIKELY(mpi_observer))
@@ -314,7 +320,9 @@ void operation_issue(RmaTarget* target, const RmaAccess* access, Request* reques
   if (is_ordered(operation))
     list_append(&target->unserved, &operation->at_target);
 
-  MPI_Count size = load(operation, access);
+  if (is_copied)
+    copy_payload(operation, access);
+  MPI_Count size = payload_size(operation);
   processor_spend_packing(access->data ? MIN(buffer_scattered_size(access->data), size) : 0);
   processor_spend_overhead(processor_isend_kind(rank_current, win_rank(target->win)), size);
   if (!access->result && transmission_detaches(size))

@@ -1,5 +1,6 @@
 #include "mpi/rma/win.h"
 
+#include "base/pool.h"
 #include "mpi/coll/charge.h"
 #include "mpi/core/alignment.h"
 #include "mpi/core/attribute.h"
@@ -29,6 +30,8 @@ static const Hint win_hints[] = {{"no_locks", "false"},
                                  {"mpi_minimum_memory_alignment", NULL},
                                  {"mpi_assert_memory_alloc_kinds", NULL},
                                  {0}};
+
+static Pool wins = POOL_OF(Win);
 
 int win_fail(const Win* win, int target, int error_class, const char* format, ...)
 {
@@ -63,7 +66,7 @@ static void destroy(Object* object)
   object_release(win->hints);
   object_release(win->comm);
   object_release(win->body);
-  free(win);
+  pool_give(&wins, win);
 }
 
 static bool builtin_attribute(Object* object, int key, void** value)
@@ -155,9 +158,10 @@ static int make(int flavor, void* base, MPI_Aint size, MPI_Aint unit, const Info
                        "the ranks are on %d hosts, which share no memory; divide them with MPI_Comm_split_type and "
                        "MPI_COMM_TYPE_SHARED, or place them on one host",
                        group_nodes(comm->group)->count);
-  Win* win = NEW(Win);
+  Comm* own = comm_fork(comm);
+  Win* win = pool_take(&wins);
   *win = (Win){.object = object_new(&win_type, process_current()),
-               .comm = comm_fork(comm),
+               .comm = own,
                .base = base,
                .size = size,
                .unit = unit,

@@ -48,7 +48,9 @@ struct Win {
   Epoch epoch;
   bool fence_used; /* operations were issued since the last fence */
   unsigned fences;
-  Map targets; /* the RmaTargets that have any state, by rank */
+  /* The RmaTargets that have any state. Most origins have few, which a list holds in less time and memory. */
+  struct RmaTarget* listed_targets;
+  Map other_targets; /* by rank */
   Pending pending;
   int locks; /* on single targets */
   int exclusive_locks;

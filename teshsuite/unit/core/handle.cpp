@@ -7,6 +7,7 @@
 
 #pragma GCC diagnostic ignored "-Wmissing-field-initializers" // C allows them
 extern "C" {
+#include "base/pool.h"
 #include "mpi/core/handle.h"
 }
 
@@ -39,5 +40,5 @@ TEST_CASE("A handle is never given twice, and means its object until it is retir
   CHECK(table.capacity <= 1024);
   CHECK(handle_find(&table, 0) == nullptr);
   CHECK(handle_find(&table, held.at(0).first + (intptr_t{1} << 32)) == nullptr);
-  free(table.slots);
+  block_give(table.slots, table.capacity * sizeof *table.slots);
 }
