@@ -130,10 +130,9 @@ static void set_variables(const CommandLine* line, char* const* words)
 /* Wrappers and the first run of constructors see the place of rank 0, as far as it is known. */
 static void set_rank_variables(int ranks)
 {
-  static char** variables;
   rank_variables_unset();
-  variables = rank_variables_add((char*[]){NULL}, (RankPlace){.size = MAX(ranks, 1), .local_size = 1});
-  for (char** variable = variables; *variable; variable++)
+  rank_variables_set(&(RankPlace){digits_of(0), digits_of(MAX(ranks, 1)), digits_of(0), digits_of(1)});
+  for (char** variable = rank_variables_add((char*[]){NULL}, false); *variable; variable++)
     putenv(*variable);
 }
 

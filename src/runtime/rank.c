@@ -79,6 +79,7 @@ static inline void put_in_place(RankState* to)
   libc_state_save(from);
   segments_switch_to(to->rank.id);
   libc_state_restore(from, to);
+  rank_variables_set(&to->place);
   streams_switch(from, to);
   in_place = to;
 }

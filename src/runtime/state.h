@@ -1,6 +1,7 @@
 /* What the runtime keeps for each rank beyond what the rooms above see. */
 #pragma once
 
+#include "runtime/launch/rank_variables.h"
 #include "runtime/libc/state.h"
 #include "runtime/libc/streams.h"
 #include "runtime/rank.h"
@@ -14,6 +15,7 @@ typedef struct RankState {
   Rank rank;
   ThreadState main;
   LibcVariables variables;
+  RankPlace place;
   LibcState* libc;      /* NULL until first used */
   Streams* streams;     /* likewise */
   RankThreads* threads; /* NULL until it starts one */
@@ -22,8 +24,6 @@ typedef struct RankState {
   struct Footprint* footprint;         /* NULL until it allocates */
   int64_t heap_bytes, most_heap_bytes; /* see memory/heap_use.h */
   char** arguments;
-  int local_rank; /* among the ranks of its job on its host */
-  int local_size;
 } RankState;
 
 static inline RankState* rank_state(Rank* rank)

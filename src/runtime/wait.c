@@ -1,13 +1,16 @@
 #include "runtime/wait.h"
 
+#include "base/pool.h"
 #include "runtime/state.h"
 
 #include <assert.h>
 #include <math.h>
 
+static Pool latches = POOL_OF(Latch);
+
 static void enter(Thread* thread, WaitQueue* queue)
 {
-  assert(!thread->queue);
+  assert(!thread->queue && !sim_task_stack_holds(thread->task, queue));
   thread->queue = queue;
   if (queue)
     list_append(&queue->threads, &thread->in_queue);
@@ -107,6 +110,19 @@ void wait_wake_first(WaitQueue* queue)
   Thread* thread = LIST_ITEM(queue->threads.first, Thread, in_queue);
   assert(thread && thread->queue == queue);
   wait_wake(thread);
+}
+
+Latch* latch_new(int count)
+{
+  Latch* latch = pool_take(&latches);
+  *latch = (Latch){.count = count};
+  return latch;
+}
+
+void latch_await_and_free(Latch* latch, WaitReason reason)
+{
+  latch_await(latch, reason);
+  pool_give(&latches, latch);
 }
 
 NOINLINE void rank_defer(Rank* rank, DeferredCall* call)

@@ -5,6 +5,9 @@
  *
  *   while (!port->answered)
  *     wait_on(&port->callers, (WaitReason){explain_port, port});
+ *
+ * The frames of a blocked thread may be moved aside (sim/kernel/shared_stack.h). So a queue must not lie on a stack,
+ * nor anything else that a callback or another rank reaches without rank_address.
  */
 #pragma once
 
@@ -87,6 +90,10 @@ static inline void latch_await(Latch* latch, WaitReason reason)
   while (latch->count > 0)
     wait_on(&latch->waiters, reason);
 }
+
+/* For one wait, which frees it. */
+Latch* latch_new(int count);
+void latch_await_and_free(Latch* latch, WaitReason reason);
 
 /* Work that has to run on a thread of a rank, because it calls that rank's user code. */
 typedef struct DeferredCall {

@@ -115,14 +115,16 @@ static void explain_wait(const void* subject, Explanation* explanation)
 
 void range_lock_await(StorageFile* file, const RangeLock* wanted)
 {
-  Waiter waiter = {.file = file, .wanted = *wanted, .granted.count = 1};
+  Waiter* waiter = NEW(Waiter);
+  *waiter = (Waiter){.file = file, .wanted = *wanted, .granted.count = 1};
   uint64_t id = wanted->rank->id;
-  list_append(&file->locks->waiters, &waiter.link);
+  list_append(&file->locks->waiters, &waiter->link);
   map_remove(&waiters_by_rank, id, 0);
-  map_put(&waiters_by_rank, id, 0, &waiter);
-  latch_await(&waiter.granted, (WaitReason){explain_wait, &waiter});
-  if (map_get(&waiters_by_rank, id, 0) == &waiter)
+  map_put(&waiters_by_rank, id, 0, waiter);
+  latch_await(&waiter->granted, (WaitReason){explain_wait, waiter});
+  if (map_get(&waiters_by_rank, id, 0) == waiter)
     map_remove(&waiters_by_rank, id, 0);
+  free(waiter);
 }
 
 /* Like Linux, it follows only a few steps. */

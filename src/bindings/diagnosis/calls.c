@@ -5,6 +5,7 @@
 #include "mpi/core/comm.h"
 #include "runtime/diagnosis/python.h"
 #include "runtime/diagnosis/source.h"
+#include "runtime/memory/address.h"
 
 static char* describe_integer(const Shown* shown, int value)
 {
@@ -35,7 +36,9 @@ char* describe_call(const Frame* frame)
 {
   char* arguments = text_copy("");
   for (const Shown* shown = frame->call->shown; shown->name; shown++) {
-    char* argument = describe_argument(frame->process, shown, frame->arguments[shown - frame->call->shown]);
+    const intptr_t* value =
+        rank_address(frame->process->rank, &frame->arguments[shown - frame->call->shown], sizeof *value);
+    char* argument = describe_argument(frame->process, shown, *value);
     if (argument) {
       char* longer = text_format("%s%s%s", arguments, *arguments ? ", " : "", argument);
       free(arguments);

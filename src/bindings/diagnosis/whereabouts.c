@@ -7,6 +7,7 @@
 #include "runtime/diagnosis/explanation.h"
 #include "runtime/diagnosis/python.h"
 #include "runtime/diagnosis/source.h"
+#include "runtime/memory/address.h"
 #include "runtime/run.h"
 
 #include <string.h>
@@ -61,6 +62,12 @@ static const char* describe_threads(const Threads* threads)
   return text_format("thread%s of %s", which, describe(&ids));
 }
 
+/* NULL outside MPI. */
+static const Frame* frame_of(const Thread* thread)
+{
+  return rank_address(thread->rank, thread->frame, sizeof(Frame));
+}
+
 static Explanation explain(const Thread* thread)
 {
   Explanation explanation = {.awaited_id = -1};
@@ -91,7 +98,7 @@ static size_t find_variants(const Threads* place, Variant variants[MOST_VARIANTS
 {
   size_t count = 0;
   VECTOR_EACH (const Thread*, thread, place) {
-    char* call = describe_call((*thread)->frame);
+    char* call = describe_call(frame_of(*thread));
     size_t index = 0;
     while (index < count && strcmp(variants[index].call, call) != 0)
       index++;
@@ -111,7 +118,7 @@ static void tell_place(void* value, void* context)
   if (++report->places > MOST_PLACES)
     return;
   const Thread* first = place->items[0];
-  const Frame* frame = first->frame;
+  const Frame* frame = frame_of(first);
   if (!frame) {
     const void* site;
     const char* wait = thread_describe_wait(first, &site);
@@ -137,7 +144,7 @@ static void tell_place(void* value, void* context)
 
 static void add_to_place(Map* places, const Thread* thread)
 {
-  const Frame* frame = thread->frame;
+  const Frame* frame = frame_of(thread);
   const void* site = frame ? frame->site : NULL;
   const void* what = frame ? (const void*)frame->call : thread_describe_wait(thread, &site);
   if (!what)

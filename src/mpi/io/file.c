@@ -156,9 +156,9 @@ static int check_amode(int amode)
 /* Blocks for one request to the metadata server of `path`. */
 static void await_metadata(MetadataKind kind, const char* path)
 {
-  Latch answered = {.count = 1};
-  storage_charge_metadata(kind, path, rank_current->host, latch_count_down, &answered);
-  latch_await(&answered, WAIT_BOUNDED);
+  Latch* answered = latch_new(1);
+  storage_charge_metadata(kind, path, rank_current->host, latch_count_down, answered);
+  latch_await_and_free(answered, WAIT_BOUNDED);
 }
 
 static int open_body(LeaderStep* step)
@@ -368,9 +368,9 @@ int file_sync(File* file)
     return error_raise(MPI_ERR_IO, "a split collective access to %s has not been ended", file->body->path);
   OBSERVE(file_synchronised, file);
   double began = sim_now;
-  Latch written = {.count = 1};
-  storage_charge_sync(file->body->storage, file_host(file), latch_count_down, &written);
-  latch_await(&written, WAIT_BOUNDED);
+  Latch* written = latch_new(1);
+  storage_charge_sync(file->body->storage, file_host(file), latch_count_down, written);
+  latch_await_and_free(written, WAIT_BOUNDED);
   file_report(file, (FileOperation){.kind = FILE_SYNC, .is_collective = true, .began = began});
   return MPI_SUCCESS;
 }

@@ -13,27 +13,29 @@ OPTION(update_time, .name = "storage/shared-pointer-time", .type = OPTION_REAL, 
 
 static void travel(Rank* from, Rank* to)
 {
-  Latch arrived = {.count = 1};
-  wire_send(from, to, sizeof(MPI_Offset), latch_count_down, &arrived);
-  latch_await(&arrived, WAIT_BOUNDED);
+  Latch* arrived = latch_new(1);
+  wire_send(from, to, sizeof(MPI_Offset), latch_count_down, arrived);
+  latch_await_and_free(arrived, WAIT_BOUNDED);
 }
 
 MPI_Offset pointer_reserve(File* file, MPI_Offset etypes)
 {
   SharedPointer* pointer = &file->body->shared_pointer;
   Rank* home = comm_peer(file->comm, 0)->rank;
-  Latch granted = {.count = 1};
-  SimLockClaim claim = {.mode = SIM_LOCK_EXCLUSIVE, .granted = latch_count_down, .data = &granted};
+  Latch* granted = latch_new(1);
+  SimLockClaim* claim = NEW(SimLockClaim);
+  *claim = (SimLockClaim){.mode = SIM_LOCK_EXCLUSIVE, .granted = latch_count_down, .data = granted};
 
   if (file->comm->rank != 0)
     travel(rank_current, home);
-  sim_lock_request(&pointer->mutex, &claim);
-  latch_await(&granted, WAIT_BOUNDED);
+  sim_lock_request(&pointer->mutex, claim);
+  latch_await_and_free(granted, WAIT_BOUNDED);
   MPI_Offset start = pointer->position;
   if (__builtin_add_overflow(start, etypes, &pointer->position))
     pointer->position = start; /* the access will be refused */
   wait_sleep(update_time.real);
-  sim_lock_release(&pointer->mutex, &claim);
+  sim_lock_release(&pointer->mutex, claim);
+  free(claim);
   if (file->comm->rank != 0)
     travel(home, rank_current);
   return start;

@@ -84,7 +84,7 @@ static void wake_waiter(void* thread, const Status* status)
   wait_wake_for(thread, CONTAINER_OF(status, Request, status));
 }
 
-/* A latch would lie on the waiter's stack, which is a page that nothing else in a callback touches. */
+/* A latch would be one more place in memory for a callback to touch. */
 void request_await(Request* request)
 {
   if (request->state != REQUEST_ACTIVE)

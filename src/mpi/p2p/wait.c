@@ -4,6 +4,7 @@
 #include "mpi/core/observer.h"
 #include "mpi/p2p/request_set.h"
 #include "runtime/diagnosis/explanation.h"
+#include "runtime/memory/address.h"
 #include "runtime/shuffle.h"
 #include "runtime/timing/bench.h"
 
@@ -45,10 +46,11 @@ static void explain_requests(const void* subject, Explanation* explanation)
 {
   enum { MOST_EXPLAINED = 3 };
   const Requests* requests = subject;
+  Request* const* items = rank_address(explanation->rank, requests->items, requests->count * sizeof(Request*));
   int active = 0;
   for (int i = 0; i < requests->count; i++)
-    if (is_in(requests->items[i], REQUEST_ACTIVE) && ++active <= MOST_EXPLAINED)
-      request_explain(requests->items[i], explanation);
+    if (is_in(items[i], REQUEST_ACTIVE) && ++active <= MOST_EXPLAINED)
+      request_explain(items[i], explanation);
   if (active > MOST_EXPLAINED)
     explanation_add(explanation, "%d more requests are pending", active - MOST_EXPLAINED);
 }
@@ -62,17 +64,17 @@ static void block(Requests requests, bool for_all)
     latch_await(&requests.set->next_completion, (WaitReason){explain_requests, &requests});
     return;
   }
-  Latch enough = {0};
+  Latch* enough = latch_new(0);
   for (int i = 0; i < requests.count; i++) {
     Request* request = requests.items[i];
     if (is_in(request, REQUEST_ACTIVE) && !request->then) { /* an array may hold a request twice */
       if (for_all)
         request_note_awaited(request);
-      request_set_latch(request, &enough);
-      enough.count = for_all ? enough.count + 1 : 1;
+      request_set_latch(request, enough);
+      enough->count = for_all ? enough->count + 1 : 1;
     }
   }
-  latch_await(&enough, (WaitReason){explain_requests, &requests});
+  latch_await_and_free(enough, (WaitReason){explain_requests, &requests});
   for (int i = 0; i < requests.count; i++)
     if (requests.items[i])
       request_set_latch(requests.items[i], NULL);

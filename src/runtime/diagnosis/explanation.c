@@ -1,5 +1,7 @@
 #include "runtime/diagnosis/explanation.h"
 
+#include "runtime/memory/address.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -34,6 +36,7 @@ const char* describe_ranks(const int* ranks, size_t count)
 
 void thread_explain(const Thread* thread, Explanation* explanation)
 {
+  explanation->rank = thread->rank;
   if (thread->reason.explain)
-    thread->reason.explain(thread->reason.subject, explanation);
+    thread->reason.explain(rank_address(thread->rank, thread->reason.subject, 1), explanation);
 }

@@ -6,7 +6,8 @@
 
 typedef struct Explanation {
   VECTOR(char*) notes;
-  int awaited_id; /* a rank that would have to act, or -1 */
+  int awaited_id;          /* a rank that would have to act, or -1 */
+  const struct Rank* rank; /* set by thread_explain: whose stack the reason's subject may point into */
 } Explanation;
 
 /* Adds a phrase, such as "ranks 2-5 have not entered it". */

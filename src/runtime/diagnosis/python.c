@@ -2,6 +2,7 @@
 
 #include "base/log.h"
 #include "runtime/state.h"
+#include "sim/kernel/shared_stack.h"
 #include "sim/kernel/thread_pointer.h"
 
 #include <dlfcn.h>
@@ -45,7 +46,7 @@ static const char* line_outside_mpi4py(void)
 
 const char* python_line(Rank* rank)
 {
-  if (!python_is_present())
+  if (!python_is_present() || shared_stack.size > 0) /* Python's frames point into the stack */
     return NULL;
   ThreadState* running = thread_state;
   void* pointer = thread_pointer_set(NULL);

@@ -1,22 +1,16 @@
 /* Starting ranks: those of smpirun, the caller of MPI_Init in a plain process, and spawned ones. */
-#include "base/log.h"
-#include "base/option.h"
 #include "runtime/launch/command_line.h"
 #include "runtime/launch/rank_variables.h"
+#include "runtime/launch/stacks.h"
 #include "runtime/loader/objects.h"
 #include "runtime/state.h"
+#include "sim/kernel/shared_stack.h"
 
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-OPTION(stack_size, .name = "orrery/stack-size", .type = OPTION_INTEGER, .unit = UNIT_BYTES, .preset = "8MiB",
-       .help = "The stack of each rank, paid for only when touched. The preset is what Linux gives a process.");
-
-enum { SMALLEST_STACK = 64 << 10 };
 
 static MainFunction program_main;
 
@@ -44,8 +38,7 @@ static void rank_main(void* data)
   Command command = rank->rank.command ? *rank->rank.command : (Command){0, job->argc, job->argv};
   rank->main.first_frame = __builtin_frame_address(0);
   rank->arguments = copy_arguments(command.argc, command.argv);
-  environ = rank_variables_add(
-      environ, (RankPlace){rank->rank.id - job->first_id, job->size, rank->local_rank, rank->local_size});
+  environ = rank_variables_add(environ, !shared_stack_holds(rank->main.first_frame));
   thread_state->loads++;
   bench_begin();
   objects_construct_program();
@@ -64,34 +57,23 @@ static Job* job_create(int size, int argc, char* const* argv)
   return job;
 }
 
-/* Under ulimit -v, stacks of the preset size get at most half of the address space. */
-static size_t stack_size_for(int count)
-{
-  struct rlimit space;
-  getrlimit(RLIMIT_AS, &space);
-  size_t size = stack_size.integer;
-  if (stack_size.source == OPTION_PRESET && space.rlim_cur / 2 / count < size) {
-    size = MAX(space.rlim_cur / 2 / count, SMALLEST_STACK);
-    log_warning("ulimit -v leaves each rank a stack of %s; orrery/stack-size sets another size",
-                units_format((double)size, UNIT_BYTES).text);
-  }
-  return MAX(size, SMALLEST_STACK);
-}
-
-static void number_on_hosts(const Job* job)
+static void number_ranks(const Job* job)
 {
   int* counts = NEW_ARRAY(int, sim_host_count());
+  for (int i = 0; i < job->size; i++) {
+    Rank* rank = rank_with_id(job->first_id + i);
+    rank_state(rank)->place =
+        (RankPlace){digits_of(i), digits_of(job->size), .local_rank = digits_of(counts[sim_host_index(rank->host)]++)};
+  }
   for (int id = job->first_id; id < job->first_id + job->size; id++)
-    rank_state(rank_with_id(id))->local_rank = counts[sim_host_index(rank_with_id(id)->host)]++;
-  for (int id = job->first_id; id < job->first_id + job->size; id++)
-    rank_state(rank_with_id(id))->local_size = counts[sim_host_index(rank_with_id(id)->host)];
+    rank_state(rank_with_id(id))->place.local_size = digits_of(counts[sim_host_index(rank_with_id(id)->host)]);
   free(counts);
 }
 
 static void job_start(Job* job)
 {
-  number_on_hosts(job);
-  sim_tasks_reserve(job->size, stack_size_for(job->size));
+  number_ranks(job);
+  job_reserve_stacks(job);
   for (int id = job->first_id; id < job->first_id + job->size; id++)
     rank_with_id(id)->main_thread.task = sim_task_start(rank_main, &rank_state(rank_with_id(id))->main);
   RUN_NOTIFY(job_began, job);

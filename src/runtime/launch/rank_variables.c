@@ -1,9 +1,11 @@
 #include "runtime/launch/rank_variables.h"
 
-#include "base/memory.h"
+#include "base/vector.h"
+#include "runtime/launch/command_line.h"
 
-#include <stdio.h>
 #include <string.h>
+
+_Static_assert(RANK_LIMIT < 10000000, "Digits holds any count of ranks");
 
 static const struct {
   const char* name;
@@ -21,33 +23,49 @@ static const struct {
     {"OMPI_COMM_WORLD_NODE_RANK", offsetof(RankPlace, local_rank)},
 };
 
-/* printf can need more than a page of stack, which every rank would then keep. */
-static char* put_digits(char* text, int number)
+static struct {
+  char name[28]; /* at the end of this, with its equals sign */
+  Digits value;
+} assignments[COUNT_OF(variables)];
+
+/* Unlike printf, this is quick enough for a million ranks. */
+Digits digits_of(int number)
 {
-  if (number >= 10)
-    text = put_digits(text, number / 10);
-  *text = (char)('0' + number % 10);
-  return text + 1;
+  Digits digits = {{0}};
+  int length = 1;
+  for (int rest = number; rest >= 10; rest /= 10)
+    length++;
+  for (; length-- > 0; number /= 10)
+    digits.text[length] = (char)('0' + number % 10);
+  return digits;
 }
 
-char** rank_variables_add(char* const* environment, RankPlace place)
+void rank_variables_set(const RankPlace* place)
 {
-  size_t count = 0;
-  while (environment[count])
-    count++;
-  size_t size = (count + COUNT_OF(variables) + 1) * sizeof(char*);
+#pragma GCC unroll 16
   for (size_t i = 0; i < COUNT_OF(variables); i++)
-    size += strlen(variables[i].name) + sizeof "=2147483647";
-  char** list = memcpy(memory_allocate(size), environment, count * sizeof(char*));
-  char* text = (char*)(list + count + COUNT_OF(variables) + 1);
-  for (size_t i = 0; i < COUNT_OF(variables); i++) {
-    list[count++] = text;
-    text = stpcpy(stpcpy(text, variables[i].name), "=");
-    text = put_digits(text, *(int*)((char*)&place + variables[i].field));
-    *text++ = '\0';
+    assignments[i].value = *(const Digits*)((const char*)place + variables[i].field);
+}
+
+static char* name_assignment(size_t index)
+{
+  size_t length = strlen(variables[index].name);
+  char* start = (char*)&assignments[index] + sizeof assignments[index].name - length - 1;
+  *(char*)mempcpy(start, variables[index].name, length) = '=';
+  return start;
+}
+
+char** rank_variables_add(char* const* environment, bool is_own)
+{
+  static VECTOR(char*) list;
+  if (list.count == 0) {
+    for (; *environment; environment++)
+      VECTOR_PUSH(&list, *environment);
+    for (size_t i = 0; i < COUNT_OF(variables); i++)
+      VECTOR_PUSH(&list, name_assignment(i));
+    VECTOR_PUSH(&list, NULL);
   }
-  list[count] = NULL;
-  return list;
+  return is_own ? memory_copy(list.items, list.count * sizeof(char*)) : list.items;
 }
 
 void rank_variables_unset(void)

@@ -206,6 +206,20 @@ bool objects_is_private(const void* address)
   return object && object->is_private;
 }
 
+/* `wanted` points to a name, and then to NULL once that is found. */
+static void look_for_import(const char* name, UNUSED char* copy, UNUSED size_t size, void* wanted)
+{
+  if (*(const char**)wanted && strcmp(name, *(const char**)wanted) == 0)
+    *(const char**)wanted = NULL;
+}
+
+bool objects_use(const char* name)
+{
+  VECTOR_EACH (Object*, object, &private_ones)
+    image_each_import(&(*object)->image, look_for_import, &name);
+  return !name;
+}
+
 const char* objects_name_at(const void* address)
 {
   const Object* object = object_at(address);

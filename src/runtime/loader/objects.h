@@ -25,6 +25,8 @@ bool objects_is_private(const void* address);
 const char* objects_name_at(const void* address);
 /* False in the libraries of the system that Orrery calls too, which may hold a lock there. Quick. */
 bool objects_may_switch_in(const void* address);
+/* Whether a private object takes a symbol of that name from another. */
+bool objects_use(const char* name);
 /* The function that the loader finds for an object. */
 void* objects_import(const struct Image* importer, const char* name);
 

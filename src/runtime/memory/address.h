@@ -1,4 +1,4 @@
-/* Reaching a rank's memory while another rank's globals are in place. */
+/* Reaching a rank's memory while another rank's globals, or frames, are in place. */
 #pragma once
 
 #include "runtime/rank.h"
@@ -8,3 +8,6 @@ void* rank_address(const Rank* owner, const void* address, size_t size);
 
 /* True if all of [start, start + size) has moved by the same amount, often 0, which is then left in `shift`. */
 bool rank_span_shift(const Rank* owner, const void* start, size_t size, ptrdiff_t* shift);
+
+/* Whether ranks have different bytes at this address. */
+bool address_is_private(const void* address);

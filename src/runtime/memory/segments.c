@@ -1,7 +1,6 @@
 /* Switching all segments, and choosing for each how (segment.h). Costs are in bytes that could be swapped meanwhile. */
 #include "runtime/memory/segments.h"
 
-#include "runtime/memory/address.h"
 #include "runtime/memory/segment.h"
 #include "runtime/memory/written_pages.h"
 
@@ -267,15 +266,15 @@ static void make_copies(Segment* segment, int rank_id, uintptr_t first, uintptr_
   }
 }
 
-static bool stays_in_place(const Rank* owner, const void* start, size_t size)
+static bool stays_in_place(int rank_id, const void* start, size_t size)
 {
-  return ((uintptr_t)start >= gap_start && (uintptr_t)start + size < gap_end) || owner->id == rank_in_place;
+  return ((uintptr_t)start >= gap_start && (uintptr_t)start + size < gap_end) || rank_id == rank_in_place;
 }
 
-NOINLINE bool rank_span_shift(const Rank* owner, const void* start, size_t size, ptrdiff_t* shift)
+NOINLINE bool segments_span_shift(int rank_id, const void* start, size_t size, ptrdiff_t* shift)
 {
   *shift = 0;
-  if (stays_in_place(owner, start, size))
+  if (stays_in_place(rank_id, start, size))
     return true;
   uintptr_t first = (uintptr_t)start, end = first + MAX(size, 1);
   size_t count = count_starting_before(end);
@@ -288,21 +287,21 @@ NOINLINE bool rank_span_shift(const Rank* owner, const void* start, size_t size,
   }
   if (first < home)
     return false;
-  make_copies(segment, owner->id, first, MIN(end, home_end));
-  *shift = segment_shift(segment, owner->id);
+  make_copies(segment, rank_id, first, MIN(end, home_end));
+  *shift = segment_shift(segment, rank_id);
   return end <= home_end;
 }
 
 /* A run that overruns its segment is the program's error, and goes to the owner's copy like any other. */
-static NOINLINE void* shifted_address(const Rank* owner, const void* address, size_t size)
+static NOINLINE void* shifted_address(int rank_id, const void* address, size_t size)
 {
   ptrdiff_t shift;
-  if (!rank_span_shift(owner, address, size, &shift) && !shift)
-    rank_span_shift(owner, address, 1, &shift);
+  if (!segments_span_shift(rank_id, address, size, &shift) && !shift)
+    segments_span_shift(rank_id, address, 1, &shift);
   return (void*)((uintptr_t)address + shift);
 }
 
-void* rank_address(const Rank* owner, const void* address, size_t size)
+void* segments_address(int rank_id, const void* address, size_t size)
 {
-  return LIKELY(stays_in_place(owner, address, size)) ? (void*)address : shifted_address(owner, address, size);
+  return LIKELY(stays_in_place(rank_id, address, size)) ? (void*)address : shifted_address(rank_id, address, size);
 }

@@ -27,5 +27,8 @@ void segments_set_rank_count(int count);
 void segments_switch_to(int rank_id);
 /* Whether each rank has its own copy of the byte at this address. */
 bool segments_hold(const void* address);
+/* The part of rank_address and rank_span_shift (address.h) that concerns segments. */
+void* segments_address(int rank_id, const void* address, size_t size);
+bool segments_span_shift(int rank_id, const void* start, size_t size, ptrdiff_t* shift);
 /* Visits, for each segment, a range that holds all that ranks have changed in it. Allocates nothing. */
 void segments_each(void (*visit)(char* start, size_t size, void* context), void* context);

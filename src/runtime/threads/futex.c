@@ -1,6 +1,6 @@
 #include "runtime/threads/futex.h"
 
-#include "runtime/memory/segments.h"
+#include "runtime/memory/address.h"
 #include "runtime/state.h"
 #include "runtime/threads/costs.h"
 #include "runtime/threads/sync_listener.h"
@@ -17,7 +17,7 @@ typedef struct Futex {
 static Futex futex_at(const void* address)
 {
   static WaitQueue queues[1 << QUEUE_BITS];
-  const struct RankState* owner = segments_hold(address) ? thread_state->rank : NULL;
+  const struct RankState* owner = address_is_private(address) ? thread_state->rank : NULL;
   uint64_t hash = ((uintptr_t)address + 31 * (uintptr_t)owner) * 0x9e3779b97f4a7c15;
   return (Futex){address, owner, &queues[hash >> (64 - QUEUE_BITS)]};
 }

@@ -115,24 +115,26 @@ static void forget(Waiter* waiter)
   list_remove(&waiter->thread->rank->threads->kernel_waiters, &waiter->in_rank);
   list_remove(&waiters, &waiter->in_run);
   kernel_waiter_count--;
+  free(waiter);
 }
 
 static BlockOutcome await_news(const Blockage* blockage, bool awaits_outside, double began, double deadline)
 {
-  Waiter waiter = {.thread = thread_state, .awaits_outside = awaits_outside};
+  Waiter* waiter = NEW(Waiter);
+  *waiter = (Waiter){.thread = thread_state, .awaits_outside = awaits_outside};
   double earliest = sim_now + LOOK_SHARE * (sim_now - began);
-  list_append(&rank_threads()->kernel_waiters, &waiter.in_rank);
-  list_append(&waiters, &waiter.in_run);
+  list_append(&rank_threads()->kernel_waiters, &waiter->in_rank);
+  list_append(&waiters, &waiter->in_run);
   kernel_waiter_count++;
   double blocked = sim_now;
   BlockOutcome outcome = thread_block(NULL, blockage, deadline);
-  while (outcome != BLOCK_CANCELLED && waiter.news > 0 && sim_now < fmin(fmax(earliest, waiter.news), deadline)) {
-    double date = fmin(fmax(earliest, waiter.news), deadline);
+  while (outcome != BLOCK_CANCELLED && waiter->news > 0 && sim_now < fmin(fmax(earliest, waiter->news), deadline)) {
+    double date = fmin(fmax(earliest, waiter->news), deadline);
     outcome = thread_block(NULL, blockage, date);
     if (outcome == BLOCK_TIMED_OUT)
       break;
   }
-  forget(&waiter);
+  forget(waiter);
   sync_tell_pause(blocked, sim_now >= deadline);
   return outcome;
 }

@@ -4,6 +4,7 @@
 #include "runtime/diagnosis/debugger.h"
 #include "runtime/launch/placement.h"
 #include "runtime/libc/process_ids.h"
+#include "runtime/memory/address.h"
 #include "runtime/state.h"
 #include "runtime/threads/costs.h"
 #include "runtime/threads/futex.h"
@@ -293,7 +294,7 @@ void thread_wake(ThreadState* thread)
 
 const char* thread_describe_wait(const Thread* thread, const void** site)
 {
-  const Blockage* blockage = thread_state_of(thread)->blockage;
+  const Blockage* blockage = rank_address(thread->rank, thread_state_of(thread)->blockage, sizeof(Blockage));
   *site = blockage ? blockage->site : NULL;
   return blockage ? blockage->description : "outside MPI";
 }

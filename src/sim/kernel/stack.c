@@ -4,6 +4,7 @@
 #include "base/units.h"
 #include "base/vector.h"
 
+#include <assert.h>
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
@@ -24,15 +25,14 @@ EXPORT __attribute__((weak)) void __lsan_register_root_region(const void* start,
 
 static const uint64_t canary_value = 0x5ca1ab1e0ddba11;
 
-typedef struct Reserve {
+struct StackReserve {
   char* next;
   int left;
   int guards_left;
   size_t slot_size; /* a guard and a stack */
-} Reserve;
+};
 
-static Reserve asked_for;
-static VECTOR(Reserve) by_size;
+static VECTOR(StackReserve) by_size;
 static int guards_promised;
 
 static char* map_slots(int count, size_t slot_size)
@@ -65,11 +65,11 @@ static size_t slot_size_for(size_t size)
   return ((GUARD_SIZE + size + page_size - 1) / page_size | 1) * page_size;
 }
 
-static Reserve reserve_new(int count, size_t slot_size)
+static StackReserve reserve_new(int count, size_t slot_size)
 {
   int guards = MAX(1, MIN(count, guard_allowance() - guards_promised));
   guards_promised += guards;
-  return (Reserve){map_slots(count, slot_size), count, guards, slot_size};
+  return (StackReserve){map_slots(count, slot_size), count, guards, slot_size};
 }
 
 /* Since Linux 6.13 a guard can be a mark in the page table, which is much quicker than splitting the mapping. */
@@ -79,8 +79,9 @@ static bool make_guard(char* start)
   return madvise(start, GUARD_SIZE, INSTALL_GUARD) == 0 || mprotect(start, GUARD_SIZE, PROT_NONE) == 0;
 }
 
-static Stack take_from(Reserve* reserve)
+Stack stack_take(StackReserve* reserve)
 {
+  assert(reserve->left > 0);
   char* slot = reserve->next;
   reserve->next += reserve->slot_size;
   reserve->left--;
@@ -95,16 +96,10 @@ static Stack take_from(Reserve* reserve)
   return stack;
 }
 
-void stacks_reserve(int count, size_t size)
+StackReserve* stacks_reserve(int count, size_t size)
 {
-  asked_for = reserve_new(count, slot_size_for(size));
-}
-
-Stack stack_take(void)
-{
-  if (asked_for.left == 0)
-    log_fatal("a task was started without a reserved stack");
-  return take_from(&asked_for);
+  StackReserve reserve = reserve_new(count, slot_size_for(size));
+  return memory_copy(&reserve, sizeof reserve);
 }
 
 Stack stack_new(size_t size)
@@ -113,10 +108,10 @@ Stack stack_new(size_t size)
   while (index < by_size.count && by_size.items[index].slot_size != slot_size)
     index++;
   if (index == by_size.count)
-    VECTOR_PUSH(&by_size, (Reserve){.slot_size = slot_size});
+    VECTOR_PUSH(&by_size, (StackReserve){.slot_size = slot_size});
   if (by_size.items[index].left == 0)
     by_size.items[index] = reserve_new(STACKS_AT_ONCE, slot_size);
-  return take_from(&by_size.items[index]);
+  return stack_take(&by_size.items[index]);
 }
 
 void stack_check(const Stack* stack)

@@ -18,10 +18,12 @@ typedef struct Stack {
   const uint64_t* canary; /* NULL if the stack above has a guard */
 } Stack;
 
-void stacks_reserve(int count, size_t size);
-/* One of those reserved. */
-Stack stack_take(void);
-/* One of at least that size, whatever has been reserved. */
+typedef struct StackReserve StackReserve;
+
+/* Sets aside address space for that many stacks, for the rest of the run. */
+StackReserve* stacks_reserve(int count, size_t size);
+Stack stack_take(StackReserve* reserve);
+/* One of at least that size. */
 Stack stack_new(size_t size);
 /* Ends the run if the stack was overwritten from above. */
 void stack_check(const Stack* stack);

@@ -3,12 +3,14 @@
 #include "base/pool.h"
 #include "sim/kernel/events.h"
 #include "sim/kernel/running.h"
-#include "sim/kernel/stack.h"
+#include "sim/kernel/shared_stack.h"
 #include "sim/kernel/thread_pointer.h"
 
 #include <assert.h>
 
 typedef enum TaskState { TASK_RUNNABLE, TASK_BLOCKED, TASK_SUSPENDED } TaskState;
+
+enum { PREFETCHED_BYTES = 2048 /* of the image that comes next */ };
 
 struct SimTask {
   SimTask* next_ready;
@@ -17,7 +19,9 @@ struct SimTask {
   bool is_stopped;
   void* data;
   void* thread_pointer; /* NULL for the usual one */
-  Context context;
+  SimTask* sharer;      /* whose frames it needs on the shared stack: its own, another's, or NULL */
+  StackImage image;
+  Context context; /* zero until it first runs, if it is a sharer */
   Stack stack;
   SimTimer* alarm; /* ends a nap */
   void (*entry)(void* data);
@@ -26,7 +30,10 @@ struct SimTask {
 static Pool task_pool = POOL_OF(SimTask);
 static SimHooks hooks;
 static Context loop;
-static SimTask* running; /* or the last one that ran */
+static Context mover;         /* switches to `running` once it has put its sharer's frames in place */
+static StackReserve* reserve; /* NULL if new tasks share a stack */
+static SimTask* occupant;     /* of the shared stack, or NULL */
+static SimTask* running;      /* or the last one that ran */
 static SimTask* first_ready;
 static SimTask* last_ready;
 static SimTask* last_soon; /* of the ready ones that sim_task_wake_soon has put first; or NULL */
@@ -73,7 +80,7 @@ static Context* take_next(void)
     running = task;
     hooks.switch_to(task->data);
   }
-  return &task->context;
+  return UNLIKELY(task->sharer) && task->sharer != occupant ? &mover : &task->context;
 }
 
 static void yield(TaskState state)
@@ -107,6 +114,40 @@ static NORETURN void run_task(void)
   sim_task_exit();
 }
 
+static void put_frames_in_place(SimTask* sharer)
+{
+  if (occupant)
+    stack_image_save(&occupant->image, occupant->context.resume_point);
+  occupant = sharer;
+  if (sharer->context.resume_point)
+    stack_image_restore(&sharer->image);
+}
+
+/* Tasks tend to be alike, so once one has blocked in deep frames, those that are yet to begin get their own stacks. */
+static void begin_sharer(SimTask* task)
+{
+  if (occupant && shared_stack_is_deep(occupant->context.resume_point)) {
+    task->sharer = NULL;
+    task->stack = shared_stack_substitute();
+  } else {
+    put_frames_in_place(task);
+  }
+  context_make(&task->context, task->stack.bottom, task->stack.size, run_task);
+}
+
+static FLATTENED NORETURN void run_mover(void)
+{
+  for (;;) {
+    if (first_ready)
+      prefetch_lines(first_ready->image.bytes, (int)MIN(first_ready->image.size, PREFETCHED_BYTES) / 64 + 1);
+    if (running->context.resume_point)
+      put_frames_in_place(running->sharer);
+    else
+      begin_sharer(running);
+    context_switch(&mover, &running->context);
+  }
+}
+
 static SimTask* task_new(void* data)
 {
   SimTask* task = pool_take(&task_pool);
@@ -114,29 +155,36 @@ static SimTask* task_new(void* data)
   return task;
 }
 
-void sim_tasks_reserve(int count, size_t stack_size)
+void sim_tasks_reserve(int count, size_t stack_size, bool share)
 {
-  stacks_reserve(count, stack_size);
+  reserve = share ? NULL : stacks_reserve(count, stack_size);
+  if (!share)
+    return;
+  shared_stack_open(count, stack_size);
+  stack_make_context(&mover, run_mover);
 }
 
-static SimTask* start(SimTask* task, Stack stack, void (*entry)(void* data), void* data)
+static SimTask* start(SimTask* task, Stack stack, SimTask* sharer, void (*entry)(void* data), void* data)
 {
-  *task = (SimTask){.data = data, .stack = stack, .entry = entry};
-  context_make(&task->context, task->stack.bottom, task->stack.size, run_task);
+  *task = (SimTask){.data = data, .sharer = sharer, .stack = stack, .entry = entry};
+  if (sharer != task)
+    context_make(&task->context, task->stack.bottom, task->stack.size, run_task);
   make_ready(task);
   return task;
 }
 
 SimTask* sim_task_start(void (*entry)(void* data), void* data)
 {
-  return start(pool_take(&task_pool), stack_take(), entry, data);
+  assert(reserve || shared_stack.size > 0);
+  SimTask* task = pool_take(&task_pool);
+  return start(task, reserve ? stack_take(reserve) : shared_stack, reserve ? NULL : task, entry, data);
 }
 
 SimTask* sim_task_start_sized(SimTask* ended, size_t stack_size, void (*entry)(void* data), void* data)
 {
-  assert(ended != running);
+  assert(ended != running && (!ended || ended->sharer != ended));
   Stack stack = ended && ended->stack.size >= stack_size ? ended->stack : stack_new(stack_size);
-  return start(ended ? ended : pool_take(&task_pool), stack, entry, data);
+  return start(ended ? ended : pool_take(&task_pool), stack, running->sharer, entry, data);
 }
 
 void sim_task_set_thread_pointer(void* pointer)
@@ -251,6 +299,17 @@ void* sim_task_stack(const SimTask* task, size_t* size)
 {
   *size = task->stack.size;
   return task->stack.bottom;
+}
+
+bool sim_task_stack_holds(const SimTask* task, const void* address)
+{
+  return (uintptr_t)address - (uintptr_t)task->stack.bottom < task->stack.size;
+}
+
+void* sim_task_find_frames(const SimTask* task, const void* address, size_t size)
+{
+  assert(shared_stack_holds(address));
+  return task == occupant ? (void*)address : stack_image_find(&task->image, address, size);
 }
 
 bool sim_task_overflowed(const SimTask* task, const void* address)

@@ -14,11 +14,13 @@ typedef struct SimHooks {
   void (*idle)(void);
 } SimHooks;
 
-/* Sets aside address space for `count` more tasks' stacks. It is paid for only when touched. */
-void sim_tasks_reserve(int count, size_t stack_size);
+/* Sets aside address space for `count` more tasks' stacks. It is paid for only when touched. Once in a run, they may
+ * share one instead (shared_stack.h). */
+void sim_tasks_reserve(int count, size_t stack_size, bool share);
 /* The task runs `entry` at the current instant, after the tasks that are ready before it. */
 SimTask* sim_task_start(void (*entry)(void* data), void* data);
-/* The same on a stack of its own size. `ended` is NULL, or a task that has ended, whose memory is then used again. */
+/* The same on a stack of its own size, from where it can reach the frames that the running task can. `ended` is NULL,
+ * or a task that has ended, whose memory is then used again. */
 SimTask* sim_task_start_sized(SimTask* ended, size_t stack_size, void (*entry)(void* data), void* data);
 /* Gives the running task its own thread-local variables (thread_pointer.h). Hooks and callbacks keep the usual ones. */
 void sim_task_set_thread_pointer(void* pointer);
@@ -48,5 +50,9 @@ bool sim_task_nap(double seconds);
 
 /* Returns the lowest address. */
 void* sim_task_stack(const SimTask* task, size_t* size);
+bool sim_task_stack_holds(const SimTask* task, const void* address);
+/* Where the bytes are now that the task knows at an address in the shared stack. NULL if they are not among the frames
+ * that it has blocked in. Good until another task runs. */
+void* sim_task_find_frames(const SimTask* task, const void* address, size_t size);
 /* True if a fault at `address` means that the task ran off the end of its stack. Safe in a signal handler. */
 bool sim_task_overflowed(const SimTask* task, const void* address);

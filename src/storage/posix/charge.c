@@ -56,12 +56,12 @@ void posix_charge(StorageFile* file, FileOperation operation)
 {
   Rank* rank = rank_current;
   bool moves_data = operation.kind == FILE_READ || operation.kind == FILE_WRITE;
-  Latch ended = {0};
+  Latch* ended = latch_new(0);
   operation.began = sim_now;
   operation.file = file;
   instr_state_begin(rank, &file_operation_types[operation.kind], moves_data ? operation.size : -1, NULL);
-  start(file, &operation, &ended);
-  latch_await(&ended, WAIT_BOUNDED);
+  start(file, &operation, ended);
+  latch_await_and_free(ended, WAIT_BOUNDED);
   instr_state_end(rank);
   instr_file_operation(rank, &operation);
 }

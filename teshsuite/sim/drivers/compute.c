@@ -28,7 +28,7 @@ int main(int argc, char** argv)
   options_reset();
   sim_platform_load(argv[1], 0, NULL);
   tasks = NEW_ARRAY(SimTask*, argc);
-  sim_tasks_reserve(argc - 2, 1 << 20);
+  sim_tasks_reserve(argc - 2, 1 << 20, false);
   for (int i = 2; i < argc; i++)
     tasks[i] = sim_task_start(work, argv[i]);
   sim_run(&(SimHooks){ignore_switch, finish});
