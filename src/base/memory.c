@@ -10,7 +10,7 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 
-enum { HUGE_PAGE_BYTES = 2 << 20, CACHE_LINE_BYTES = 64 };
+enum { HUGE_PAGE_BYTES = 2 << 20, MOST_GROWTH_BYTES = 128 << 20, CACHE_LINE_BYTES = 64 };
 
 static int rank_count;
 
@@ -62,27 +62,52 @@ NOINLINE void* memory_resize(void* block, size_t count, size_t size)
   return checked(realloc(block, total), total);
 }
 
+static char* huge_pages(size_t size)
+{
+  size_t whole = size + -size % HUGE_PAGE_BYTES;
+  char* block = checked(aligned_alloc(HUGE_PAGE_BYTES, whole), whole);
+  madvise(block, whole, MADV_HUGEPAGE);
+  return block;
+}
+
 void* memory_huge(size_t size)
 {
-  if (size < HUGE_PAGE_BYTES / 4)
-    return memory_zeroed(1, size);
-  size_t whole = size + -size % HUGE_PAGE_BYTES;
-  void* block = checked(aligned_alloc(HUGE_PAGE_BYTES, whole), whole);
-  madvise(block, whole, MADV_HUGEPAGE);
-  return memset(block, 0, size);
+  return size < HUGE_PAGE_BYTES / 4 ? memory_zeroed(1, size) : memset(huge_pages(size), 0, size);
+}
+
+/* Memory that is handed out in order, and never freed. */
+typedef struct Arena {
+  char* next;
+  size_t left;
+  size_t total;
+} Arena;
+
+/* It grows by a share of its size, since aligning each part wastes up to a huge page. */
+static void* arena_take(Arena* arena, size_t size)
+{
+  if (size > arena->left) {
+    size_t wanted = MAX(size, MIN(arena->total / 8, MOST_GROWTH_BYTES));
+    arena->left = wanted + -wanted % HUGE_PAGE_BYTES;
+    arena->next = huge_pages(arena->left);
+    arena->total += arena->left;
+  }
+  arena->left -= size;
+  arena->next += size;
+  return arena->next - size;
 }
 
 void* memory_lasting(size_t count, size_t size)
 {
-  static char* next;
-  static size_t left;
+  static Arena arena;
   size = total_size(count, size);
   size += -size % CACHE_LINE_BYTES;
-  if (size > left)
-    next = memory_huge(left = size + -size % HUGE_PAGE_BYTES);
-  left -= size;
-  next += size;
-  return next - size;
+  return memset(arena_take(&arena, size), 0, size);
+}
+
+void* memory_slab(void)
+{
+  static Arena arena;
+  return arena_take(&arena, SLAB_BYTES);
 }
 
 void* memory_copy(const void* source, size_t size)

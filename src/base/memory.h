@@ -17,6 +17,11 @@ char* text_format(const char* format, ...) PRINTF_LIKE(1) __attribute__((returns
 void* memory_huge(size_t size) __attribute__((returns_nonnull));
 void* memory_lasting(size_t count, size_t size) __attribute__((returns_nonnull));
 
+enum { SLAB_BYTES = 128 << 10 };
+
+/* So much uninitialised memory, aligned to its size, that lasts too. For pool.c. */
+void* memory_slab(void);
+
 /* Zeroed objects. */
 #define NEW(Type) ((Type*)memory_zeroed(1, sizeof(Type)))
 #define NEW_ARRAY(Type, count) ((Type*)memory_zeroed((size_t)(count), sizeof(Type)))

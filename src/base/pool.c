@@ -9,8 +9,6 @@
 enum { LARGEST_BLOCK = 64 << 10, BLOCK_CLASSES = 80 };
 
 enum {
-  SLAB_BYTES = 128 << 10,
-  SLABS_AT_ONCE = 16,          /* a huge page */
   LARGEST_IN_SLAB = 16 << 10,  /* a larger item is allocated alone, and stays with its pool */
   MOST_LISTED_BYTES = 2 << 20, /* more than this has left the caches before it is used again */
 };
@@ -36,12 +34,7 @@ static void slab_add(Slab* slab, void* item)
 /* All its items are free, and will be taken in the order of their addresses. */
 static Slab* slab_new(size_t item_size)
 {
-  if (list_is_empty(&empty_slabs)) {
-    char* memory = memory_huge((size_t)SLABS_AT_ONCE * SLAB_BYTES);
-    for (size_t i = 0; i < SLABS_AT_ONCE; i++)
-      list_append(&empty_slabs, &((Slab*)(memory + i * SLAB_BYTES))->link);
-  }
-  Slab* slab = LIST_ITEM(list_pop(&empty_slabs), Slab, link);
+  Slab* slab = list_is_empty(&empty_slabs) ? memory_slab() : LIST_ITEM(list_pop(&empty_slabs), Slab, link);
   assert((uintptr_t)slab % SLAB_BYTES == 0);
   *slab = (Slab){.item_count = (SLAB_BYTES - sizeof *slab) / item_size};
   for (size_t i = slab->item_count; i-- > 0;)

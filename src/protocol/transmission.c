@@ -2,6 +2,7 @@
 
 #include "base/map.h"
 #include "base/option.h"
+#include "protocol/endpoint.h"
 #include "protocol/flow_control.h"
 #include "protocol/rendezvous.h"
 
@@ -80,6 +81,11 @@ static void depart(Transmission* transmission, double head_start, bool needs_han
     rendezvous_send(&message, ordered ? arrive_in_order : arrive, transmission);
   else
     wire_send_message(&message, ordered ? arrive_in_order : arrive, transmission);
+}
+
+void transmission_prefetch(int id)
+{
+  __builtin_prefetch(&endpoint_statuses[id]);
 }
 
 void transmission_begin(Transmission* transmission, const TransmissionType* type, Rank* from, Rank* to, int64_t size,

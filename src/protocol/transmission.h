@@ -60,6 +60,8 @@ struct Transmission {
 /* Whether data of that size is copied, so that its sender or origin goes on at once. */
 bool transmission_detaches(int64_t size);
 
+/* Makes one to the rank with that id quicker, soon after it. */
+void transmission_prefetch(int id);
 /* Chooses the protocol. If `detached` is then set, the caller copies the data. */
 void transmission_begin(Transmission* transmission, const TransmissionType* type, Rank* from, Rank* to, int64_t size,
                         unsigned traits);

@@ -9,6 +9,8 @@ Thread* thread_running;
 ThreadState* thread_state;
 
 static VECTOR(RankState*) ranks;
+static RankState* first_ranks; /* those of the first job, which are found without a look at `ranks` */
+static int first_rank_count;
 static int* counts_by_host;
 
 int rank_count(void)
@@ -48,14 +50,17 @@ int thread_numa_domain(const Thread* thread)
 
 Rank* rank_with_id(int id)
 {
-  return &ranks.items[id]->rank;
+  return LIKELY(id < first_rank_count) ? &first_ranks[id].rank : &ranks.items[id]->rank;
 }
 
 void ranks_create(Job* job)
 {
   RankState* members = NEW_LASTING(RankState, job->size);
-  if (!counts_by_host)
+  if (job->first_id == 0) {
+    first_ranks = members;
+    first_rank_count = job->size;
     counts_by_host = NEW_ARRAY(int, sim_host_count());
+  }
   for (RankState* member = members; member < members + job->size; member++) {
     member->rank = (Rank){.id = rank_count(), .host = placement_host(rank_count()), .job = job};
     counts_by_host[sim_host_index(member->rank.host)]++;
@@ -94,6 +99,19 @@ FLATTENED void thread_resume(void* thread)
   if (LIKELY(!thread_state->needs_no_memory))
     put_in_place(thread_state->rank);
   rank_current = &thread_state->rank->rank;
+}
+
+FLATTENED void thread_prefetch(const void* thread, bool is_next)
+{
+  const ThreadState* state = thread;
+  if (!is_next) {
+    prefetch_lines((const char*)state - offsetof(RankState, main), offsetof(RankState, exit_handlers) / 64 + 1);
+    return;
+  }
+  const Rank* rank = &state->rank->rank;
+  prefetch_lines(state->thread->reason.subject, 4);
+  prefetch_lines(rank->process, 2);
+  segments_prefetch(rank->id);
 }
 
 void thread_switch_to(ThreadState* thread)

@@ -192,7 +192,7 @@ static void end_if_deadlocked(void)
   run_end(RUN_DEADLOCKED, ranks_exit_status() ? ranks_exit_status() : EXIT_FAILURE);
 }
 
-static const SimHooks hooks = {.switch_to = thread_resume, .idle = end_if_deadlocked};
+static const SimHooks hooks = {.switch_to = thread_resume, .prefetch = thread_prefetch, .idle = end_if_deadlocked};
 
 /* A child that a rank forks is an ordinary process. */
 static void leave_run(void)

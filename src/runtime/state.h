@@ -43,6 +43,8 @@ void ranks_create(Job* job);
 void thread_switch_to(ThreadState* thread);
 /* The same for the scheduler, which leaves them out for a thread that does not need them. */
 void thread_resume(void* thread);
+/* For SimHooks. */
+void thread_prefetch(const void* thread, bool is_next);
 /* While this is false, the running thread may find another rank's globals and libc state in place after it has blocked.
  * Returns what it was. */
 bool thread_set_needs_memory(bool needs);

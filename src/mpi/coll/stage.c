@@ -151,7 +151,7 @@ static void settle_one(void* data)
   assert(collective->pending > 0);
   if (--collective->pending > 0)
     return;
-  if (collective->request.blocking)
+  if (collective->completion.blocking)
     advance(collective);
   else
     progress_step(collective->request.object.owner->rank, advance, collective);

@@ -172,6 +172,7 @@ PostedSend* posted_send_new(const Address* to, const Buffer* data, SendMode mode
   static const unsigned mode_traits[] = {
       [SEND_SYNCHRONOUS] = TRANSMISSION_SYNCHRONOUS, [SEND_BUFFERED] = TRANSMISSION_BUFFERED};
   bool of_user = to->subcontext == SUBCONTEXT_USER;
+  mailbox_prefetch(address_id(to));
   Rank *sender = to->comm->object.owner->rank, *receiver = address_rank(to);
   PostedSend* send = pool_take(&sends);
   transmission_begin(&send->transmission, &type, sender, receiver, data->size,

@@ -8,12 +8,26 @@
 
 #include <assert.h>
 
+static const Process* first_processes;
+static const Mailbox* first_mailboxes; /* of the first job */
+
 static void create_mailboxes(Job* job)
 {
   Process* processes = job_processes(job);
   Mailbox* mailboxes = NEW_LASTING(Mailbox, job->size);
   for (int i = 0; i < job->size; i++)
     processes[i].mailbox = &mailboxes[i];
+  if (job->first_id == 0) {
+    first_processes = processes;
+    first_mailboxes = mailboxes;
+  }
+}
+
+void mailbox_prefetch(int id)
+{
+  __builtin_prefetch((const void*)((uintptr_t)first_processes + id * sizeof(Process)));
+  prefetch_lines((const void*)((uintptr_t)first_mailboxes + id * sizeof(Mailbox)), 2);
+  transmission_prefetch(id);
 }
 
 RUN_OBSERVER(mailboxes, .job_began = create_mailboxes);

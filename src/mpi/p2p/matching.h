@@ -80,11 +80,19 @@ static inline bool envelope_is_users(const Envelope* envelope)
   return envelope->context % (SUBCONTEXT_LOCAL + 1) == SUBCONTEXT_USER;
 }
 
-static inline Rank* address_rank(const Address* address)
+static inline int address_id(const Address* address)
 {
   const Comm* comm = address->comm;
-  return rank_with_id(group_member(address->subcontext == SUBCONTEXT_LOCAL ? comm->group : comm->peers, address->peer));
+  return group_member(address->subcontext == SUBCONTEXT_LOCAL ? comm->group : comm->peers, address->peer);
 }
+
+static inline Rank* address_rank(const Address* address)
+{
+  return rank_with_id(address_id(address));
+}
+
+/* Fetches at once what a send to that rank would find one through another. */
+void mailbox_prefetch(int id);
 
 /* Makes a send. Posting it takes the data if its sender need not wait. A buffered one must be of a size that detaches,
  * and may have no completion. */

@@ -226,6 +226,12 @@ void segments_switch_to(int rank_id)
   rank_in_place = rank_id;
 }
 
+void segments_prefetch(int rank_id)
+{
+  VECTOR_EACH (Page*, page, &swapped)
+    prefetch_lines((*page)->copies[rank_id], 3);
+}
+
 void segments_each(void (*visit)(char* start, size_t size, void* context), void* context)
 {
   VECTOR_EACH (Segment*, segment, &segments)

@@ -25,6 +25,8 @@ size_t segments_size(void);
 /* Call before ranks with ids below `count` are used. */
 void segments_set_rank_count(int count);
 void segments_switch_to(int rank_id);
+/* Makes a switch to that rank soon after it quicker. */
+void segments_prefetch(int rank_id);
 /* Whether each rank has its own copy of the byte at this address. */
 bool segments_hold(const void* address);
 /* The part of rank_address and rank_span_shift (address.h) that concerns segments. */

@@ -10,7 +10,7 @@
 
 typedef enum TaskState { TASK_RUNNABLE, TASK_BLOCKED, TASK_SUSPENDED } TaskState;
 
-enum { PREFETCHED_BYTES = 2048 /* of the image that comes next */ };
+enum { PREFETCHED_BYTES = 2048 /* of an image */ };
 
 struct SimTask {
   SimTask* next_ready;
@@ -135,15 +135,27 @@ static void begin_sharer(SimTask* task)
   context_make(&task->context, task->stack.bottom, task->stack.size, run_task);
 }
 
+/* Each step of the way to a task's state is fetched one switch before it is needed. */
+static void prefetch_ready(void)
+{
+  const SimTask* second = first_ready ? first_ready->next_ready : NULL;
+  if (first_ready)
+    hooks.prefetch(first_ready->data, true);
+  if (!second)
+    return;
+  prefetch_lines(second->next_ready, 2);
+  prefetch_lines(second->image.bytes, (int)MIN(second->image.size, PREFETCHED_BYTES) / 64 + 1);
+  hooks.prefetch(second->data, false);
+}
+
 static FLATTENED NORETURN void run_mover(void)
 {
   for (;;) {
-    if (first_ready)
-      prefetch_lines(first_ready->image.bytes, (int)MIN(first_ready->image.size, PREFETCHED_BYTES) / 64 + 1);
     if (running->context.resume_point)
       put_frames_in_place(running->sharer);
     else
       begin_sharer(running);
+    prefetch_ready();
     context_switch(&mover, &running->context);
   }
 }

@@ -9,6 +9,9 @@ typedef struct SimTask SimTask;
 typedef struct SimHooks {
   /* Called with a task's `data` just before it runs, unless it was also the last task to run. */
   void (*switch_to)(void* data);
+  /* Needed if tasks share a stack, and so are too many for the caches. Called with the `data` of the task that is
+   * second in line, and again when it is next. */
+  void (*prefetch)(const void* data, bool is_next);
   /* Nothing is left to happen: every task has ended, or those that are left are blocked. It returns only if it has
    * woken one. */
   void (*idle)(void);
