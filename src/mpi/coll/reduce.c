@@ -50,6 +50,8 @@ bool allreduce_doubling(Stage* stage)
     stage_allocate(stage, stage->data.size);
   for (stage->round = 1; fold.is_active && stage->round < fold.size; stage->round *= 2) {
     int other = fold_member(&fold, fold.new_rank ^ stage->round);
+    if (2 * stage->round < fold.size)
+      stage_expect_partner(stage, fold_member(&fold, fold.new_rank ^ 2 * stage->round));
     STAGE_EXCHANGE(other, stage->data, other, stage->spare);
     STAGE_COMBINE(stage->data, stage->spare, fold_member(&fold, fold.new_rank ^ stage->round));
   }

@@ -8,11 +8,11 @@
 #include "mpi/core/errhandler.h"
 #include "mpi/core/error.h"
 #include "mpi/core/observer.h"
+#include "mpi/p2p/matching.h"
 #include "protocol/processor.h"
 #include "protocol/progress.h"
 #include "runtime/memory/folded.h"
 #include "runtime/timing/bench.h"
-#include "sim/network/expectation.h"
 
 #include <assert.h>
 
@@ -186,13 +186,28 @@ static void post_send(Stage* stage, Subcontext subcontext, int peer, Buffer data
   message_send(&to, &data, &stage->collective->completion);
 }
 
-static void expect(const Stage* stage, const char* receive)
+static void expect(const Stage* stage, ExpectedPlace receive)
 {
   const Collective* collective = stage->collective;
   const Process* process = collective->comm->object.owner;
-  *expectation_of(process->rank->id) =
-      (Expectation){{receive, receive + 128, &collective->completion, stage, &stage->spare, collective->comm, process,
-                     process->mailbox, process->rank}};
+  ExpectedPlace* places = expectation_of(process->rank->id)->places;
+  places[0] = receive;
+  places[1] = expected_place(process->rank, offsetof(Rank, main_thread));
+  places[2] = expected_place(process, offsetof(Process, handles));
+  places[3] = expected_place(process->mailbox, sizeof(Mailbox));
+  places[4] =
+      expected_place(&collective->completion, offsetof(Collective, first_step) - offsetof(Collective, completion));
+  places[5] = expected_place(stage, sizeof *stage);
+  places[6] = expected_place(collective->comm, offsetof(Comm, side));
+}
+
+void stage_expect_partner(const Stage* stage, int member)
+{
+  if (rank_count() <= MOST_CACHED_RANKS)
+    return;
+  const Comm* comm = stage->collective->comm;
+  expectation_of(comm->object.owner->rank->id)->partner =
+      group_member(comm->group, team_comm_rank(&stage->team, member)) + 1;
 }
 
 static void post_receive(Stage* stage, Subcontext subcontext, int peer, Buffer data)
@@ -200,7 +215,7 @@ static void post_receive(Stage* stage, Subcontext subcontext, int peer, Buffer d
   Address from = address_of(stage, subcontext, peer);
   stage->collective->pending++;
   stage->collective->missing += data.size;
-  const void* receive = message_receive(&from, &data, &stage->collective->completion);
+  ExpectedPlace receive = message_receive(&from, &data, &stage->collective->completion);
   if (rank_count() > MOST_CACHED_RANKS)
     expect(stage, receive);
 }

@@ -141,6 +141,8 @@ void stage_receive(Stage* stage, int member, PackedData data);
 /* With a rank as the user would name it: of the remote group, in an intercommunicator. */
 void stage_send_peer(Stage* stage, int peer, Buffer data);
 void stage_receive_peer(Stage* stage, int peer, Buffer data);
+/* Optional, and only for speed: the member that it will send to once its next receive is filled. */
+void stage_expect_partner(const Stage* stage, int member);
 /* True if it is done at once. */
 bool stage_combine(Stage* stage, PackedData result, PackedData operand, bool operand_is_later);
 

@@ -9,7 +9,8 @@ typedef struct Team {
   int size;
   int rank;
   int rotation;       /* member i has the index (i + rotation) % size */
-  const int* ranks;   /* by index; NULL for the whole group */
+  int first;          /* the rank at index 0, if they are consecutive */
+  const int* ranks;   /* by index; NULL if they are */
   const int* indices; /* optional: where each index is in `ranks` */
 } Team;
 
@@ -27,7 +28,7 @@ static inline int team_wrap(const Team* team, int member)
 static inline int team_comm_rank(const Team* team, int member)
 {
   int index = team_wrap(team, member + team->rotation);
-  return team->ranks ? team->ranks[team->indices ? team->indices[index] : index] : index;
+  return team->ranks ? team->ranks[team->indices ? team->indices[index] : index] : team->first + index;
 }
 
 /* The same ranks, numbered from `root`. */
@@ -40,14 +41,18 @@ static inline Team team_from(Team team, int root)
 
 static inline Team team_of_node(const NodeLayout* nodes, int rank)
 {
-  int node = nodes->node_of[rank];
-  return (Team){node_size(nodes, node), nodes->seat_of[rank], 0, nodes->ranks + nodes->start[node], NULL};
+  int node = node_of(nodes, rank), start = nodes->start[node];
+  if (nodes->blocked)
+    return (Team){node_size(nodes, node), rank - start, .first = start};
+  return (Team){node_size(nodes, node), nodes->seat_of[rank], .ranks = nodes->ranks + start};
 }
 
 /* The lowest rank of each node. */
 static inline Team team_of_leaders(const NodeLayout* nodes, int rank)
 {
-  return (Team){nodes->count, nodes->node_of[rank], 0, nodes->ranks, nodes->start};
+  if (nodes->blocked)
+    return (Team){nodes->count, node_of(nodes, rank), .ranks = nodes->start};
+  return (Team){nodes->count, node_of(nodes, rank), .ranks = nodes->ranks, .indices = nodes->start};
 }
 
 static inline int power_of_two_within(int number)

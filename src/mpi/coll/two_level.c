@@ -13,9 +13,9 @@ static Levels levels_of(const Stage* stage)
 {
   const NodeLayout* nodes = group_nodes(stage->collective->comm->group);
   int rank = stage->team.rank;
-  int root_node = nodes->node_of[stage->root];
-  return (Levels){team_of_node(nodes, rank), team_of_leaders(nodes, rank), nodes->seat_of[rank] == 0, root_node,
-                  node_rank(nodes, root_node, 0)};
+  int root_node = node_of(nodes, stage->root);
+  Team node = team_of_node(nodes, rank);
+  return (Levels){node, team_of_leaders(nodes, rank), node.rank == 0, root_node, node_rank(nodes, root_node, 0)};
 }
 
 /* Posts this rank's part, if it has one, in moving the data between two members. */

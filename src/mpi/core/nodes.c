@@ -40,5 +40,9 @@ const NodeLayout* group_nodes(Group* group)
     layout->ranks[place] = rank;
     layout->blocked &= place == rank;
   }
+  layout->block_size = layout->blocked && layout->count > 0 ? node_size(layout, 0) : 0;
+  for (int node = 1; node < layout->count; node++)
+    if (node_size(layout, node) != layout->block_size)
+      layout->block_size = 0;
   return layout;
 }

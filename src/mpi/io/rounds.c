@@ -171,7 +171,7 @@ static void plan_rank(Rounds* rounds, Window* window, int rank, MPI_Offset limit
     note_runs(window, region, position, access->progress);
   if (rank == window->aggregator)
     return;
-  int node = rounds->nodes->node_of[rank];
+  int node = node_of(rounds->nodes, rank);
   if (rounds->tally[node] == 0)
     VECTOR_PUSH(&window->transfers, (NodeContribution){node, 0});
   rounds->tally[node] += access->progress - position;

@@ -59,7 +59,7 @@ static void filled(Completion* completion, const Status* status)
   processor_after(own->receiver->rank, overhead + unpacking, hand_over_delayed, own);
 }
 
-const void* message_receive(const Address* from, const Buffer* data, Completion* completion)
+ExpectedPlace message_receive(const Address* from, const Buffer* data, Completion* completion)
 {
   InternalReceive* own = pool_take(&internal_receives);
   own->filled = (Completion){filled, completion->blocking};
@@ -69,5 +69,5 @@ const void* message_receive(const Address* from, const Buffer* data, Completion*
   own->receive.data = *data;
   own->receive.completion = &own->filled;
   posted_receive_post(&own->receive, from);
-  return own;
+  return expected_place(own, offsetof(InternalReceive, status));
 }

@@ -5,6 +5,7 @@
 #include "mpi/core/comm.h"
 #include "mpi/datatype/buffer.h"
 #include "mpi/p2p/request.h"
+#include "sim/network/expectation.h"
 
 /* Messages match only within one subcontext of one communicator. */
 typedef enum Subcontext {
@@ -37,5 +38,5 @@ typedef enum SendMode { SEND_STANDARD, SEND_READY, SEND_SYNCHRONOUS, SEND_BUFFER
 
 /* The communicator and the buffer's type must live until the completion; the two structures are copied. */
 void message_send(const Address* to, const Buffer* data, Completion* completion);
-/* Returns where the receive is kept, which is only good for an Expectation. */
-const void* message_receive(const Address* from, const Buffer* data, Completion* completion);
+/* Returns where the receive is kept. */
+ExpectedPlace message_receive(const Address* from, const Buffer* data, Completion* completion);

@@ -101,7 +101,7 @@ static NOINLINE bool runs_are_attached(const Win* win, const Buffer* memory)
 static bool is_in_window(const Win* win, const char* address)
 {
   const NodeLayout* nodes = win->body->flavor == MPI_WIN_FLAVOR_SHARED ? win->comm->group->nodes : NULL;
-  int node = nodes ? nodes->node_of[win->comm->rank] : 0;
+  int node = nodes ? node_of(nodes, win->comm->rank) : 0;
   for (int seat = 0; nodes && seat < node_size(nodes, node); seat++) {
     const Win* other = win->body->members[node_rank(nodes, node, seat)];
     if (other && (size_t)(address - other->base) < (size_t)other->size)

@@ -114,6 +114,7 @@ void batch_arrive(TransferBatch* batch)
       prefetch_lines(transfer[FETCHED_AHEAD].data, 3);
       expectation_prefetch(transfer[FETCHED_AHEAD].receiver);
       expectation_prefetch_places(transfer[FETCHED_AHEAD / 2].receiver);
+      expectation_prefetch_partner(transfer[FETCHED_AHEAD / 4].receiver);
     }
     transfer->arrived(transfer->data);
   }

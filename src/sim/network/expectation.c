@@ -2,6 +2,8 @@
 
 #include "base/memory.h"
 
+#include <limits.h>
+
 static Expectation* expectations; /* by receiver */
 static int count;
 
@@ -23,13 +25,30 @@ Expectation* expectation_of(int receiver)
 void expectation_prefetch(int receiver)
 {
   if (receiver < count)
-    prefetch_lines(&expectations[receiver], 2);
+    __builtin_prefetch(&expectations[receiver]);
+}
+
+static void prefetch_place(ExpectedPlace place, int most_lines)
+{
+  prefetch_lines((const void*)place, MIN((int)(place % 64), most_lines));
 }
 
 void expectation_prefetch_places(int receiver)
 {
   if (receiver >= count || !expectations[receiver].places[0])
     return;
+  if (expectations[receiver].partner)
+    expectation_prefetch(expectations[receiver].partner - 1);
   for (int i = 0; i < EXPECTED_PLACES; i++)
-    prefetch_lines(expectations[receiver].places[i], 2);
+    prefetch_place(expectations[receiver].places[i], INT_MAX);
+}
+
+void expectation_prefetch_partner(int receiver)
+{
+  int partner = receiver < count ? expectations[receiver].partner - 1 : -1;
+  if (partner < 0 || partner >= count)
+    return;
+  expectations[receiver].partner = 0;
+  for (int i = 0; i < PLACES_FOR_SENDERS; i++)
+    prefetch_place(expectations[partner].places[i], 2);
 }

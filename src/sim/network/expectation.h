@@ -3,16 +3,29 @@
  * the same instant arrive. This changes nothing but the speed. */
 #pragma once
 
-enum { EXPECTED_PLACES = 9 };
+#include <stddef.h>
+#include <stdint.h>
 
-/* Two cache lines are fetched from each place. It is never read, so it may be stale. */
+/* Up to 448 bytes to be fetched: their cache line, with the number of lines in its low bits. They are never read, so it
+ * may be stale. */
+typedef uintptr_t ExpectedPlace;
+
+static inline ExpectedPlace expected_place(const void* start, size_t size)
+{
+  return ((uintptr_t)start & ~(uintptr_t)63) | (((uintptr_t)start % 64 + size + 63) / 64 & 7);
+}
+
+enum { EXPECTED_PLACES = 7, PLACES_FOR_SENDERS = 4 };
+
 typedef struct Expectation {
-  const void* places[EXPECTED_PLACES];
+  ExpectedPlace places[EXPECTED_PLACES]; /* first those that a sender to it reads too */
+  int partner;                           /* the receiver that it will send to after the next transfer, plus 1; or 0 */
 } Expectation;
 
 /* For the caller to fill in. It holds for the next transfers to that `receiver` (see SimTransfer). */
 Expectation* expectation_of(int receiver);
 
-/* Inside the flow engine: the two steps of fetching. */
+/* Inside the flow engine: the three steps of fetching. */
 void expectation_prefetch(int receiver);
 void expectation_prefetch_places(int receiver);
+void expectation_prefetch_partner(int receiver);
