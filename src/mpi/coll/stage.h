@@ -55,19 +55,19 @@ struct Collective {
   int pending;  /* what the stage waits for, and one more while it runs */
   int tag;
   unsigned number;
-  CollectiveKind operation;
+  int root;
   MPI_Count missing; /* bytes that its receives have room for, and have not got */
-  bool phantom;      /* it moves no data */
-  bool folded;       /* all its buffers are of SMPI_SHARED_MALLOC, so its spare memory is too */
-  bool refused;      /* the ranks disagree on it so much that it cannot run */
-  float footprint;   /* half the bytes of the user's buffers, which the caches would have to hold */
-  double packed_at;  /* when its processor has packed and unpacked what it was given so far */
+  CollectiveKind operation : 8;
+  bool phantom;     /* it moves no data */
+  bool folded;      /* all its buffers are of SMPI_SHARED_MALLOC, so its spare memory is too */
+  bool refused;     /* the ranks disagree on it so much that it cannot run */
+  float footprint;  /* half the bytes of the user's buffers, which the caches would have to hold */
+  double packed_at; /* when its processor has packed and unpacked what it was given so far */
   Op* op;
   Datatype* type; /* of a reduction's items */
 
   Algorithm first_step; /* its stage has the local group as its team, and `root` */
-  int root;
-  MPI_Count* starts; /* allocated, for Cuts; or NULL */
+  MPI_Count* starts;    /* allocated, for Cuts; or NULL */
   Blocks send;
   Blocks receive;
 };
