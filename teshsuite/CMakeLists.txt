@@ -15,6 +15,18 @@ function(orrery_test_program area source)
                         OUTPUT_NAME ${name} RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/teshsuite/${area}")
 endfunction()
 
+function(orrery_tesh_test name script)
+  add_test(NAME ${name} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/run-tesh" "${PROJECT_BINARY_DIR}" "${ORRERY_PYTHON}"
+                                "${TESH}" "${script}" ${ARGN})
+  set_tests_properties(${name} PROPERTIES TIMEOUT 300)
+endfunction()
+
+# These run once more as the largest runs do, and must give the same results and times.
+set(repeated_on_one_stack "^((arguments|coll|comm|core|datatype|p2p)/.*|rma/windows|failures/(failures|faults)|"
+                          "io/(checkpoint|oracle|posix_oracle|processes|semantics|threads|timing)|"
+                          "process/(endings|state|streams|time)|threads/(openmp|posix)|checker/cases)$")
+list(JOIN repeated_on_one_stack "" repeated_on_one_stack)
+
 function(orrery_tesh_area area)
   file(GLOB programs CONFIGURE_DEPENDS ${area}/*.c ${area}/*.cpp)
   foreach(source IN LISTS programs)
@@ -23,9 +35,10 @@ function(orrery_tesh_area area)
   file(GLOB scripts CONFIGURE_DEPENDS ${area}/*.tesh)
   foreach(script IN LISTS scripts)
     get_filename_component(name "${script}" NAME_WE)
-    add_test(NAME ${area}/${name}
-             COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/run-tesh" "${PROJECT_BINARY_DIR}" "${ORRERY_PYTHON}" "${TESH}" "${script}")
-    set_tests_properties(${area}/${name} PROPERTIES TIMEOUT 300)
+    orrery_tesh_test(${area}/${name} "${script}")
+    if("${area}/${name}" MATCHES "${repeated_on_one_stack}")
+      orrery_tesh_test(one-stack/${area}/${name} "${script}" --cfg=orrery/stacks:shared)
+    endif()
   endforeach()
   if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${area}/CMakeLists.txt")
     add_subdirectory(${area})
@@ -69,11 +82,11 @@ endif()
 
 # The sanitizers have nothing to add to tests of Python, of packaging and of the source. Debuggers, build systems and
 # other toolchains know nothing of their runtime, which cannot start under ulimit -v, and stops at a bad buffer that the
-# checker is to find.
+# checker is to find. Ranks share no stack under it.
 set(patterns "(advice|pages|install|manual|sweep|calibration|validation|structure|released)/.*" "recording/(real|tool)-.*"
              "trace/(report|reader)" io/libraries "computation/(memory|noise)" tools/debuggers fortran/find-mpi failures/memory
              "launcher/(python|wrappers)" threads/runtimes "layers/(choice|facts|fortran|cxx-.*)"
-             "checker/(buffers|toolchains)")
+             "checker/(buffers|toolchains)" "one-stack/.*" process/stacks)
 list(JOIN patterns | patterns)
 get_property(uninstrumented DIRECTORY PROPERTY TESTS)
 list(FILTER uninstrumented INCLUDE REGEX "^(${patterns})$")

@@ -31,5 +31,5 @@ int main(int argc, char** argv)
   sim_tasks_reserve(argc - 2, 1 << 20, false);
   for (int i = 2; i < argc; i++)
     tasks[i] = sim_task_start(work, argv[i]);
-  sim_run(&(SimHooks){ignore_switch, finish});
+  sim_run(&(SimHooks){.switch_to = ignore_switch, .idle = finish});
 }
