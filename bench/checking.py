@@ -44,7 +44,7 @@ def memory(orrery: Simulator) -> Iterator[Figure]:
                  checked.peak_bytes <= 3 * plain.peak_bytes)
     for pattern in "halo", "allreduce", "fence", "atomics":
         few, many = (orrery.run("star-1k.xml", 256, f"patterns {pattern} {count} 8", CHECKED, repeats=1)
-                     for count in (100, 1000))
+                     for count in (300, 3000))  # the first 256 of `atomics` still add routes to the cache
         yield Figure(f"Checking ten times the iterations of `{pattern}`",
                      f"{many.peak_bytes / few.peak_bytes:.2f}x the memory", "1x",
                      many.peak_bytes <= 1.02 * few.peak_bytes)
