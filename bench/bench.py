@@ -114,7 +114,8 @@ def tenfold_testsome(bench: Bench) -> Figure:
 
 
 def tenfold(bench: Bench) -> Iterator[Figure]:
-    by_ranks = {"gather": 400, "master": 1500, "compare": 4000, "split-type": 4000, "exclude": 3277, "streams": 1900}
+    by_ranks = {"gather": 400, "master": 1500, "compare": 4000, "split-type": 4000, "exclude": 3277, "streams": 1900,
+                "open-streams": 1900}
     by_count = {"testall": 1000, "waitany": 1000, "attributes": 10000, "keys": 10000, "classes": 10000}
     for case, size in (by_ranks | by_count).items():
         small, large = (bench.orrery.run(None, each, f"growth {case}") if case in by_ranks else

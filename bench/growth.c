@@ -135,6 +135,15 @@ static void streams(void)
   fclose(stream);
 }
 
+static void open_streams(void)
+{
+  FILE* stream = fopen("log", "a");
+  MPI_Barrier(MPI_COMM_WORLD);
+  fputs("flushed\n", stream);
+  fflush(NULL);
+  fputs("left for the exit\n", stream);
+}
+
 static void attributes(void)
 {
   for (int i = 0, key; i < count; i++) {
@@ -167,19 +176,13 @@ int main(int argc, char** argv)
   static const struct {
     const char* name;
     void (*run)(void);
-  } cases[] = {{"gather", gather},
-               {"testsome", testsome},
-               {"testall", testall},
-               {"waitany", waitany},
-               {"master", master},
-               {"compare", compare},
-               {"split-type", split_type},
-               {"exclude", exclude},
-               {"streams", streams},
-               {"attributes", attributes},
-               {"keys", keys},
-               {"classes", classes},
-               {"testsome-and-scan", testsome_and_scan}};
+  } cases[] = {{"gather", gather},         {"testsome", testsome},
+               {"testall", testall},       {"waitany", waitany},
+               {"master", master},         {"compare", compare},
+               {"split-type", split_type}, {"exclude", exclude},
+               {"streams", streams},       {"open-streams", open_streams},
+               {"attributes", attributes}, {"keys", keys},
+               {"classes", classes},       {"testsome-and-scan", testsome_and_scan}};
   MPI_Init(&argc, &argv);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   MPI_Comm_size(MPI_COMM_WORLD, &size);

@@ -10,6 +10,7 @@
 #include "runtime/launch/placement.h"
 #include "runtime/launch/rank_variables.h"
 #include "runtime/launch/settings.h"
+#include "runtime/libc/open_files.h"
 #include "runtime/libc/process_ids.h"
 #include "runtime/libc/real.h"
 #include "runtime/loader/layers.h"
@@ -105,6 +106,8 @@ static void finish(RunEnding ending)
   is_ending = true;
   bench_in_user_code = false;
   watch_end();
+  for (int id = 0; id < rank_count(); id++)
+    open_files_hand_back(rank_with_id(id));
   if (threads_have_started)
     streams_ignore_locks();
   if (rank_current && !is_adopted) {
@@ -198,6 +201,8 @@ static const SimHooks hooks = {.switch_to = thread_resume, .prefetch = thread_pr
 static void leave_run(void)
 {
   bench_in_user_code = false;
+  if (rank_current)
+    open_files_hand_back(rank_current);
   is_run_thread = false;
   is_ending = true;
   crash_stop_catching();

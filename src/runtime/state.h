@@ -18,6 +18,7 @@ typedef struct RankState {
   RankPlace place;
   LibcState* libc;      /* NULL until first used */
   Streams* streams;     /* likewise */
+  FILE* open_streams;   /* belongs to libc/open_files.c */
   RankThreads* threads; /* NULL until it starts one */
   struct ExitHandler* exit_handlers;
   struct ExitHandler* quick_exit_handlers;

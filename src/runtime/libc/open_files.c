@@ -2,112 +2,127 @@
 
 #include "base/vector.h"
 #include "runtime/libc/real.h"
-#include "runtime/memory/heap_observer.h"
-#include "runtime/memory/heap_use.h"
-#include "runtime/timing/bench.h"
+#include "runtime/state.h"
 
-#include <gnu/libc-version.h>
-#include <limits.h>
-#include <malloc.h>
 #include <stdio.h>
 #include <stdio_ext.h>
-#include <string.h>
 
 /* glibc's list of all streams. */
-extern FILE* _IO_list_all;
 FILE* _IO_iter_begin(void);
 void _IO_list_lock(void);
 void _IO_list_unlock(void);
-/* All of fclose but freeing the stream. */
-int _IO_file_close_it(FILE* stream);
+void _IO_link_in(FILE* stream);
+void _IO_un_link(FILE* stream);
 
-enum { IS_LISTED = 0x80 /* among a stream's flags */, SHORT_SEARCH = 32 };
+enum { IS_LISTED = 0x80 /* among a stream's flags */ };
 
 __thread Opener open_files_opener __attribute__((tls_model("initial-exec")));
-const OpenFiles* open_files;
+const Rank* (*open_files_owner_of)(int descriptor);
 
-/* The list may change while the rank is blocked, so its streams are picked first. The search for them passes those of
- * all ranks, and is not the program's work. */
-static int flush_streams(bool with_untimed)
+/* A rank's list goes through the field that libc's did, and ends here, so that the field tells its members from streams
+ * that are in no list. libc's lock guards it. */
+static char end_mark;
+#define END_OF_LIST ((FILE*)(void*)&end_mark)
+
+static FILE** list_of(RankState* rank)
 {
-  VECTOR(FILE*) own = {0};
+  if (!rank->open_streams)
+    rank->open_streams = END_OF_LIST;
+  return &rank->open_streams;
+}
+
+/* libc lists a stream before it opens the file, and again afterwards. In between, those of all other ranks could come
+ * to lie before it. */
+void open_files_note_opening(void)
+{
+  _IO_list_lock();
+  FILE* newest = _IO_iter_begin();
+  if (newest && newest->_fileno == -1)
+    _IO_un_link(newest);
+  _IO_list_unlock();
+}
+
+FILE* open_files_add(FILE* stream)
+{
+  if (!stream)
+    return NULL;
+  _IO_un_link(stream);
+  _IO_list_lock();
+  FILE** list = list_of(thread_state->rank);
+  stream->_chain = *list;
+  *list = stream;
+  _IO_list_unlock();
+  return stream;
+}
+
+static bool remove_from(RankState* rank, FILE* stream)
+{
+  FILE** place = list_of(rank);
+  while (*place != stream && *place != END_OF_LIST)
+    place = &(*place)->_chain;
+  if (*place == END_OF_LIST)
+    return false;
+  *place = stream->_chain;
+  stream->_chain = NULL;
+  return true;
+}
+
+/* Only a library that ranks share, or a real thread, closes a stream of another than the running rank. */
+void open_files_remove(FILE* stream)
+{
+  if (stream->_flags & IS_LISTED || !stream->_chain || !thread_state)
+    return;
+  _IO_list_lock();
+  bool is_removed = remove_from(thread_state->rank, stream);
+  for (int id = 0; !is_removed && id < rank_count(); id++)
+    is_removed = remove_from(rank_state(rank_with_id(id)), stream);
+  _IO_list_unlock();
+}
+
+void open_files_hand_back(Rank* rank)
+{
+  for (FILE **list = list_of(rank_state(rank)), *stream; (stream = *list) != END_OF_LIST;) {
+    *list = stream->_chain;
+    if (threads_have_started) /* one that will not run again may hold its lock */
+      __fsetlocking(stream, FSETLOCKING_BYCALLER);
+    _IO_link_in(stream);
+  }
+}
+
+/* The lists may change while the rank is blocked, so its streams are picked first. libc still has those that were not
+ * opened by a rank's own call. */
+static int flush_streams(bool with_unowned)
+{
+  VECTOR(FILE*) picked = {0};
   int result = 0;
-  int left = with_untimed ? INT_MAX : open_files->count_of(rank_current);
   bench_end();
   _IO_list_lock();
-  for (FILE* stream = _IO_iter_begin(); stream && left > 0; stream = stream->_chain) {
-    const Rank* owner = open_files->owner_of(stream->_fileno);
-    left -= owner == rank_current;
-    if (owner == rank_current && __fpending(stream) > 0)
-      VECTOR_PUSH(&own, stream);
-    else if (!owner && with_untimed && __fpending(stream) > 0)
+  for (FILE* stream = *list_of(thread_state->rank); stream != END_OF_LIST; stream = stream->_chain)
+    if (__fpending(stream) > 0)
+      VECTOR_PUSH(&picked, stream);
+  for (FILE* stream = _IO_iter_begin(); stream; stream = stream->_chain) {
+    if (__fpending(stream) == 0)
+      continue;
+    const Rank* owner = open_files_owner_of ? open_files_owner_of(stream->_fileno) : NULL;
+    if (owner == rank_current)
+      VECTOR_PUSH(&picked, stream);
+    else if (!owner && with_unowned)
       result |= REAL(fflush)(stream);
   }
   _IO_list_unlock();
   bench_begin();
-  VECTOR_EACH (FILE*, stream, &own)
+  VECTOR_EACH (FILE*, stream, &picked)
     result |= REAL(fflush)(*stream);
-  free(own.items);
+  free(picked.items);
   return result;
 }
 
 int open_files_flush(void)
 {
-  return open_files ? flush_streams(true) : REAL(fflush)(NULL);
+  return flush_streams(true);
 }
 
 void open_files_flush_at_exit(void)
 {
-  if (open_files && open_files->count_of(rank_current) > 0)
-    flush_streams(false);
-}
-
-/* Before version 2.40, fclose searches the list for the stream, past those of all ranks. So a stream that lies deep in
- * it is closed in place, and many are then taken out together; but not for an observer of the heap, which needs each
- * block freed by its rank. */
-
-static size_t closed_in_place, listed_at_last_sweep;
-
-static bool is_deep_in_list(const FILE* stream)
-{
-  int depth = 0;
-  _IO_list_lock();
-  for (const FILE* other = _IO_iter_begin(); other && other != stream && depth < SHORT_SEARCH; other = other->_chain)
-    depth++;
-  _IO_list_unlock();
-  return depth == SHORT_SEARCH && strverscmp(gnu_get_libc_version(), "2.40") < 0;
-}
-
-static void free_closed_streams(void)
-{
-  closed_in_place = listed_at_last_sweep = 0;
-  _IO_list_lock();
-  for (FILE **place = &_IO_list_all, *stream; (stream = *place);) {
-    if (stream->_flags & IS_LISTED || stream->_fileno != -1) {
-      place = &stream->_chain;
-      listed_at_last_sweep++;
-    } else {
-      *place = stream->_chain;
-      REAL(fclose)(stream);
-    }
-  }
-  _IO_list_unlock();
-}
-
-int open_files_close(FILE* stream)
-{
-  if (!(stream->_flags & IS_LISTED) || heap_observer || !is_deep_in_list(stream))
-    return REAL(fclose)(stream);
-  flockfile(stream);
-  stream->_flags &= ~IS_LISTED;
-  int result = _IO_file_close_it(stream);
-  funlockfile(stream);
-  if (heap_use_is_counted)
-    heap_use_add(-(int64_t)malloc_usable_size(stream));
-  if (++closed_in_place > SHORT_SEARCH + listed_at_last_sweep / 4) {
-    bench_end(); /* this is not the program's work */
-    free_closed_streams();
-    bench_begin();
-  }
-  return result;
+  flush_streams(false);
 }

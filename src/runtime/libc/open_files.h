@@ -1,7 +1,8 @@
-/* What libc's stand-ins and the timing of POSIX files (src/storage/posix) tell each other.
+/* The streams that each rank has open, and what libc's stand-ins and the timing of POSIX files (src/storage/posix) tell
+ * each other.
  *
- * Once files are timed, a rank can be blocked in the middle of writing a stream's buffer. So each rank flushes only its
- * own streams, and does so when it ends. */
+ * A rank can be blocked in the middle of writing a stream's buffer. So each flushes only its own streams, and does so
+ * when it ends. They are in a list of the rank's instead of libc's, which fclose and fflush would search. */
 #pragma once
 
 #include "runtime/rank.h"
@@ -16,15 +17,18 @@ typedef struct Opener {
 
 extern __thread Opener open_files_opener __attribute__((tls_model("initial-exec")));
 
-typedef struct OpenFiles {
-  const Rank* (*owner_of)(int descriptor); /* NULL unless it is of a timed file */
-  int (*count_of)(const Rank* rank);       /* of such descriptors */
-} OpenFiles;
+/* NULL while files are not timed. Returns NULL unless the descriptor is of a timed file. */
+extern const Rank* (*open_files_owner_of)(int descriptor);
 
-/* NULL while files are not timed. */
-extern const OpenFiles* open_files;
+/* The running rank is in fopen, and may block. */
+void open_files_note_opening(void);
+/* The running rank has just opened the stream, which may be NULL. Returns it. */
+FILE* open_files_add(FILE* stream);
+/* Any stream is about to be closed or opened anew, by any thread. */
+void open_files_remove(FILE* stream);
+/* Puts the rank's streams into libc's list, for a process that is no longer simulated. */
+void open_files_hand_back(Rank* rank);
 
-/* These are for user code. The first is fflush(NULL), and the last fclose. */
+/* These are for user code. The first is fflush(NULL). */
 int open_files_flush(void);
 void open_files_flush_at_exit(void);
-int open_files_close(FILE* stream);

@@ -17,16 +17,11 @@ typedef struct Descriptor {
   Rank* owner;
 } Descriptor;
 
-typedef struct RankDescriptors {
-  List all;
-  int count;
-} RankDescriptors;
-
 /* It never moves, since other threads read it, and is paid for only where it is touched. */
 static Descriptor** slots;
 static int virtual_count;
 static VECTOR(int) free_numbers;
-static Map by_rank;
+static Map by_rank; /* Lists of descriptors */
 
 Description* description_new(StorageFile* file, const char* path, FileInterface interface, int flags)
 {
@@ -112,11 +107,11 @@ int descriptor_close_quietly(int number)
   return real_system_call(SYS_close, (long[6]){number}) < 0 ? -errno : 0;
 }
 
-static RankDescriptors* descriptors_of(const Rank* rank)
+static List* descriptors_of(const Rank* rank)
 {
-  RankDescriptors* descriptors = map_get(&by_rank, rank->id, 0);
+  List* descriptors = map_get(&by_rank, rank->id, 0);
   if (!descriptors)
-    map_put(&by_rank, rank->id, 0, descriptors = NEW(RankDescriptors));
+    map_put(&by_rank, rank->id, 0, descriptors = NEW(List));
   return descriptors;
 }
 
@@ -128,9 +123,7 @@ static void unlock(const Descriptor* descriptor)
 
 static int discard(Descriptor* descriptor)
 {
-  RankDescriptors* own = descriptors_of(descriptor->owner);
-  list_remove(&own->all, &descriptor->of_rank);
-  own->count--;
+  list_remove(descriptors_of(descriptor->owner), &descriptor->of_rank);
   *slot_of(descriptor->number) = NULL;
   int result = descriptor->real ? real_file_close(descriptor->real) : 0;
   unlock(descriptor);
@@ -151,9 +144,7 @@ static void add(int number, RealFile* real, Description* description)
     discard(*slot);
   Descriptor* descriptor = NEW(Descriptor);
   *descriptor = (Descriptor){.number = number, .description = description, .real = real, .owner = rank_current};
-  RankDescriptors* own = descriptors_of(rank_current);
-  list_append(&own->all, &descriptor->of_rank);
-  own->count++;
+  list_append(descriptors_of(rank_current), &descriptor->of_rank);
   *slot = descriptor;
 }
 
@@ -197,17 +188,11 @@ int descriptor_remove(int number)
   return discard(descriptor);
 }
 
-int descriptors_count(const Rank* rank)
-{
-  const RankDescriptors* descriptors = map_get(&by_rank, rank->id, 0);
-  return descriptors ? descriptors->count : 0;
-}
-
 void descriptors_unlock_all(void)
 {
-  if (descriptors_count(rank_current) == 0)
+  if (!map_get(&by_rank, rank_current->id, 0))
     return;
-  LIST_EACH (Descriptor, descriptor, &descriptors_of(rank_current)->all, of_rank) {
+  LIST_EACH (Descriptor, descriptor, descriptors_of(rank_current), of_rank) {
     unlock(descriptor);
     if (descriptor->description && descriptor->description->file)
       range_lock_release_all(descriptor->description->file, descriptor->description);

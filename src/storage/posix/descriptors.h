@@ -43,6 +43,5 @@ int descriptor_add_opened(int real, Description* description);
 void descriptor_add_duplicate(int number, int real, Description* description);
 /* Forgets a number, and gives up the rank's locks on its file. A virtual one is closed, with that result. */
 int descriptor_remove(int number);
-int descriptors_count(const Rank* rank);
 /* Gives up all locks. The descriptors stay open, since a stream that was never flushed may still write to one. */
 void descriptors_unlock_all(void);

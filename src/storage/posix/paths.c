@@ -264,6 +264,8 @@ long paths_open(FileCall* call)
   if (call_caller() == CALLER_RANK &&
       (is_sanitizer(opener) || is_for_cryptography(opener) || is_for_libc(opener, flags)))
     return call_kernel(call);
+  if (opener.makes_stream && call_caller() == CALLER_RANK)
+    open_files_note_opening();
   return call_on_paths(call, &(PathCallType){1, {1}, true, creates, FILE_OPEN, handle_open}, opener);
 }
 

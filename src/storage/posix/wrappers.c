@@ -221,7 +221,6 @@ static const char* divert_wrappers(void)
 
 static void job_began(Job* job)
 {
-  static const OpenFiles files = {descriptor_owner, descriptors_count};
   if (job->first_id > 0 || run_is_adopted() || storage_is_imagined() || !posix_is_timed())
     return;
   const char* obstacle = divert_wrappers();
@@ -229,7 +228,7 @@ static void job_began(Job* job)
     log_warning("only the files of MPI-IO are timed, and others count as computation, since libc cannot be changed: %s",
                 obstacle);
   else
-    open_files = &files;
+    open_files_owner_of = descriptor_owner;
 }
 
 static void rank_ended(UNUSED Rank* rank, UNUSED int status)

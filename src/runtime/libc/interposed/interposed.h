@@ -2,6 +2,7 @@
  * would do for a process of its own, if a rank's code called it, and hands any other call to libc. */
 #pragma once
 
+#include "runtime/libc/open_files.h"
 #include "runtime/libc/real.h"
 #include "runtime/state.h"
 
@@ -76,4 +77,10 @@ static inline bool called_on_rank_stack(void)
 static inline bool called_with_threads(void)
 {
   return UNLIKELY(threads_have_started) && bench_in_user_code && run_owns_this_thread();
+}
+
+/* Takes what a call returns that opens a stream. */
+static inline FILE* own_new_stream(FILE* stream)
+{
+  return called_on_rank_stack() ? open_files_add(stream) : stream;
 }

@@ -1,7 +1,6 @@
 /* The calls that take a path: for /proc, which knows only the real process id, and for descriptors that a rank closed.
  */
 #include "runtime/libc/interposed/interposed.h"
-#include "runtime/libc/open_files.h"
 #include "runtime/libc/process_ids.h"
 
 #include <ctype.h>
@@ -53,7 +52,7 @@ static const char* with_real_id(const char* path, ProcPath* room)
 #define OPENS(function, parameters, ...)                                                                               \
   TAKES_PATH(int, function, parameters, NOTE_OPENER(false), renumber_new_descriptor(REAL(function)(__VA_ARGS__)))
 #define OPENS_STREAM(function, parameters, ...)                                                                        \
-  TAKES_PATH(FILE*, function, parameters, NOTE_OPENER(true), REAL(function)(__VA_ARGS__))
+  TAKES_PATH(FILE*, function, parameters, NOTE_OPENER(true), own_new_stream(REAL(function)(__VA_ARGS__)))
 #define FORWARDS(Result, function, parameters, ...)                                                                    \
   TAKES_PATH(Result, function, parameters, REAL(function)(__VA_ARGS__))
 

@@ -1,6 +1,5 @@
-/* The calls that would let one rank disturb the standard streams of the others. See runtime/libc/streams.h. */
+/* The calls that would let one rank disturb the streams of the others. See runtime/libc/streams.h and open_files.h. */
 #include "runtime/libc/interposed/interposed.h"
-#include "runtime/libc/open_files.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -74,11 +73,38 @@ bool keep_in_step_with_stdio(bool wanted)
   return real(wanted);
 }
 
+EXPORT FILE* fdopen(int descriptor, const char* mode)
+{
+  return own_new_stream(REAL(fdopen)(descriptor, mode));
+}
+
+EXPORT FILE* fmemopen(void* buffer, size_t size, const char* mode)
+{
+  return own_new_stream(REAL(fmemopen)(buffer, size, mode));
+}
+
+EXPORT FILE* fopencookie(void* cookie, const char* mode, cookie_io_functions_t functions)
+{
+  return own_new_stream(REAL(fopencookie)(cookie, mode, functions));
+}
+
+EXPORT FILE* tmpfile(void)
+{
+  return own_new_stream(REAL(tmpfile)());
+}
+
+EXPORT FILE* tmpfile64(void)
+{
+  return tmpfile();
+}
+
 EXPORT FILE* freopen(const char* path, const char* mode, FILE* stream)
 {
   int number = number_of(stream);
-  if (number < 0)
-    return REAL(freopen)(path, mode, stream);
+  if (number < 0) {
+    open_files_remove(stream);
+    return own_new_stream(REAL(freopen)(path, mode, stream));
+  }
   if (!path)
     return stream;
   FILE* opened = fopen(path, mode);
@@ -98,5 +124,6 @@ EXPORT int fclose(FILE* stream)
 {
   if (number_of(stream) >= 0)
     return freopen("/dev/null", "r+", stream) ? 0 : EOF;
-  return called_on_rank_stack() ? open_files_close(stream) : REAL(fclose)(stream);
+  open_files_remove(stream);
+  return REAL(fclose)(stream);
 }
