@@ -9,6 +9,7 @@
 #include "runtime/timing/traffic.h"
 #include "runtime/timing/warming.h"
 
+#include <malloc.h>
 #include <math.h>
 
 OPTION(threshold, .name = "smpi/cpu-threshold", .type = OPTION_REAL, .unit = UNIT_SECONDS, .keyword = "-1",
@@ -35,6 +36,17 @@ void stretches_prepare(void)
   warming_prepare();
   traffic_prepare();
 }
+
+/* libc puts off merging small freed blocks, and then merges those of all ranks within one rank's call of free or
+ * malloc. With few ranks that matters less than the way in which it frees them. */
+static void merge_freed_blocks_at_once(UNUSED Job* job)
+{
+  enum { MOST_RANKS_WITH_FAST_BINS = 64 };
+  if (bench_measures() && rank_count() > MOST_RANKS_WITH_FAST_BINS)
+    mallopt(M_MXFAST, 0);
+}
+
+RUN_OBSERVER(fast_bins, .job_began = merge_freed_blocks_at_once);
 
 void stretches_note_switch(StretchState* state)
 {
