@@ -19,10 +19,7 @@ typedef struct Pool {
 /* static Pool messages = POOL_OF(Message); */
 #define POOL_OF(Type)                                                                                                  \
   {                                                                                                                    \
-    POOL_ITEM_SIZE(sizeof(Type)), NULL, 0,                                                                             \
-    {                                                                                                                  \
-      NULL, NULL                                                                                                       \
-    }                                                                                                                  \
+    .item_size = POOL_ITEM_SIZE(sizeof(Type))                                                                          \
   }
 
 void pool_refill(Pool* pool);

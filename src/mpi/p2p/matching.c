@@ -8,8 +8,9 @@
 
 #include <assert.h>
 
+/* Of the first job. For a rank of another, mailbox_prefetch fetches something useless. */
 static const Process* first_processes;
-static const Mailbox* first_mailboxes; /* of the first job */
+static const Mailbox* first_mailboxes;
 
 static void create_mailboxes(Job* job)
 {
@@ -23,14 +24,14 @@ static void create_mailboxes(Job* job)
   }
 }
 
+RUN_OBSERVER(mailboxes, .job_began = create_mailboxes);
+
 void mailbox_prefetch(int id)
 {
   __builtin_prefetch((const void*)((uintptr_t)first_processes + id * sizeof(Process)));
   prefetch_lines((const void*)((uintptr_t)first_mailboxes + id * sizeof(Mailbox)), 2);
   transmission_prefetch(id);
 }
-
-RUN_OBSERVER(mailboxes, .job_began = create_mailboxes);
 
 static Mailbox* mailbox_for(const PostedSend* send)
 {

@@ -5,6 +5,7 @@
 #include "base/units.h"
 
 #include <assert.h>
+#include <stdalign.h>
 #include <string.h>
 
 enum { DEEP_BYTES = 16 << 10, PAGE_BYTES = 4096 };
@@ -28,10 +29,12 @@ static char* top(void)
   return shared_stack.bottom + shared_stack.size;
 }
 
-/* A task that has moved to a stack of the program's own making may have left frames anywhere. */
+/* Rounded up, so that the data of an image keeps its alignment. A task that has moved to a stack of the program's own
+ * making may have left frames anywhere. */
 static size_t depth_at(const void* pointer)
 {
-  return shared_stack_holds(pointer) ? (size_t)(top() - (const char*)pointer) : shared_stack.size;
+  uintptr_t lowest = (uintptr_t)pointer - (uintptr_t)pointer % alignof(max_align_t);
+  return shared_stack_holds(pointer) ? (uintptr_t)top() - lowest : shared_stack.size;
 }
 
 bool shared_stack_is_deep(const void* pointer)
@@ -85,7 +88,7 @@ void stack_image_save(StackImage* image, const void* pointer)
   if (UNLIKELY(image->is_sparse || size > DEEP_BYTES))
     save_sparse(image, size);
   else
-    *image = (StackImage){memcpy(block_take(room), pointer, size), size, room, false};
+    *image = (StackImage){memcpy(block_take(room), top() - size, size), size, room, false};
 }
 
 void stack_image_restore(StackImage* image)
