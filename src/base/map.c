@@ -10,17 +10,25 @@ typedef struct MapKey {
   uint64_t subkey;
 } MapKey;
 
-/* Multiplicative hashing: the high bits of a product with an odd constant depend on every bit of the key. */
+/* The highest bits of a product with an odd constant depend on every bit of the key. uthash uses the lowest bits of a
+ * hash, so the high ones are folded into those. */
+static uint64_t mix(uint64_t bits)
+{
+  bits *= 0x9e3779b97f4a7c15U;
+  return bits ^ bits >> 32;
+}
+
 static unsigned hash_key(const MapKey* key)
 {
-  uint64_t mixed = key->key * 0x9e3779b97f4a7c15U;
-  return (unsigned)(((mixed ^ mixed >> 32) + key->subkey) * 0xd6e8feb86659fd93U >> 32);
+  return (unsigned)mix(mix(mix(key->key) + key->subkey));
 }
 
 #define HASH_FUNCTION(key, size, hash) ((hash) = hash_key(key))
 /* A map that is often empty makes its table each time. */
 #define uthash_malloc(size) block_take(size)
 #define uthash_free(block, size) block_give(block, size)
+/* uthash stops growing a table whose keys spread badly, and each search then takes linear time. */
+#define uthash_noexpand_fyi(table) assert(!"the hashes of a map's keys are not spread")
 #include <uthash.h>
 
 typedef struct MapEntry {
@@ -98,7 +106,7 @@ static unsigned hash_bytes(const void* bytes, size_t size)
 {
   unsigned hash;
   HASH_FNV(bytes, size, hash);
-  return hash;
+  return (unsigned)mix(hash);
 }
 
 static ByteMapEntry* find_bytes(const ByteMap* map, const void* key, size_t size)

@@ -44,3 +44,16 @@ TEST_CASE("A map of bytes agrees with the standard one")
   for (const auto& [key, value] : expected)
     CHECK(byte_map_remove(&map, key.data(), key.size()) == value);
 }
+
+TEST_CASE("Keys at any regular distance are spread well enough for the table to grow, which the map asserts")
+{
+  const uint64_t count = 2000;
+  for (uint64_t stride = 16; stride <= 4096; stride += 16)
+    for (bool in_subkey : {false, true}) {
+      Map map{};
+      for (uint64_t i = 0; i < count; i++)
+        map_put(&map, in_subkey ? 0x55550000 : i * stride, in_subkey ? i * stride : 0, &map);
+      CHECK(map_count(&map) == count);
+      map_clear(&map, nullptr);
+    }
+}
