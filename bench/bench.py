@@ -254,13 +254,15 @@ def replay_memory(bench: Bench) -> Iterator[Figure]:
 
 
 def plot_against_ranks(bench: Bench, path: Path) -> None:
-    from matplotlib.figure import Figure as Drawing
+    curves = [(name, sizes, [simulator.run("star-16k.xml", size, "patterns halo 10 64", per_host=16, repeats=1)
+                             for size in sizes])
+              for name, simulator, sizes in [("Orrery", bench.orrery, [4 ** n for n in range(3, 10)]),
+                                             ("SMPI", bench.smpi, [4 ** n for n in range(3, 7)])]]
+    from matplotlib.figure import Figure as Drawing  # only now, or its memory would count as that of the small runs
 
     drawing = Drawing(figsize=(9, 3.4), layout="constrained")
     walls, peaks = drawing.subplots(1, 2)
-    for name, simulator, sizes in [("Orrery", bench.orrery, [4 ** n for n in range(3, 10)]),
-                                   ("SMPI", bench.smpi, [4 ** n for n in range(3, 7)])]:
-        runs = [simulator.run("star-16k.xml", size, "patterns halo 10 64", per_host=16, repeats=1) for size in sizes]
+    for name, sizes, runs in curves:
         walls.loglog(sizes, [run.wall for run in runs], "o-", label=name)
         peaks.loglog(sizes, [run.peak_bytes / 1e6 for run in runs], "o-", label=name)
     walls.set(xlabel="ranks", ylabel="wall time (s)")

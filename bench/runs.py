@@ -33,6 +33,7 @@ class Run:
 
 
 def measure(command: Sequence[object], folder: Path) -> Run:
+    Path("/proc/self/clear_refs").write_text("5")  # forgets this process's peak of memory, which a child starts from
     start = time.perf_counter()
     with (folder / "stderr").open("w") as errors, subprocess.Popen(
             [str(word) for word in command], cwd=folder, stdout=subprocess.PIPE, stderr=errors, text=True) as process:
