@@ -93,7 +93,8 @@ static StorageTarget target_new(char* name, SimHost* host, const SimDisk* disk, 
       .queue.servers = 1};
 }
 
-static const char* mount_path(const SimHost* host, const char* given)
+/* The result is allocated, and the two functions below take it over. */
+static char* mount_path(const SimHost* host, const char* given)
 {
   if (given && given[0] != '/')
     log_fatal("host '%s' has a disk mounted at \"%s\", which is not an absolute path", sim_host_name(host), given);
@@ -101,20 +102,22 @@ static const char* mount_path(const SimHost* host, const char* given)
 }
 
 /* Targets with the same mount make up one file system, which takes its settings from the first. */
-static void add_shared_target(const char* mount, SimHost* host, const SimDisk* disk, char* name)
+static void add_shared_target(char* mount, SimHost* host, const SimDisk* disk, char* name)
 {
   FileSystem* system = NULL;
   VECTOR_EACH (Mount, known, &shared_mounts)
     if (strcmp(known->path, mount) == 0)
       system = known->system;
-  if (!system) {
+  if (system) {
+    free(mount);
+  } else {
     system = system_new(mount, true, host, disk);
     VECTOR_PUSH(&shared_mounts, (Mount){mount, system});
   }
   VECTOR_PUSH(&system->targets, target_new(name, host, disk, false));
 }
 
-static void add_local_disk(const char* mount, SimHost* host, const SimDisk* disk, char* name)
+static void add_local_disk(char* mount, SimHost* host, const SimDisk* disk, char* name)
 {
   FileSystem* system = system_new(mount, false, host, disk);
   VECTOR_PUSH(&system->targets, target_new(name, host, disk, !disk));
