@@ -7,10 +7,10 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-enum { THREADS = TARGETS, LINES = 2000 };
+enum { THREADS = TARGETS, LINES = 2000, LETTERS = 50000 };
 
 static int files[THREADS];
-static FILE* stream;
+static FILE *stream, *letters;
 
 static void in_threads(void* (*routine)(void* index))
 {
@@ -44,6 +44,8 @@ static void* print_lines(void* index)
 {
   for (int i = 0; i < LINES; i++)
     fprintf(stream, "%d\n", (int)(intptr_t)index * LINES + i);
+  for (int i = 0; i < LETTERS; i++)
+    putc('x', letters);
   return NULL;
 }
 
@@ -53,7 +55,11 @@ static void one_stream(void)
   char name[32];
   snprintf(name, sizeof name, "lines-%d", rank);
   stream = fopen(name, "w");
+  snprintf(name, sizeof name, "letters-%d", rank);
+  letters = fopen(name, "w");
+  MPI_Barrier(MPI_COMM_WORLD); /* all are open before the first thread starts */
   in_threads(print_lines);
+  CHECK(fcloseall() == 0 && lseek(fileno(letters), 0, SEEK_END) == (off_t)THREADS * LETTERS);
   CHECK(fclose(stream) == 0);
 }
 

@@ -3,6 +3,7 @@
 #include "base/vector.h"
 #include "runtime/libc/real.h"
 #include "runtime/state.h"
+#include "runtime/threads/real_threads.h"
 
 #include <stdio.h>
 #include <stdio_ext.h>
@@ -14,7 +15,8 @@ void _IO_list_unlock(void);
 void _IO_link_in(FILE* stream);
 void _IO_un_link(FILE* stream);
 
-enum { IS_LISTED = 0x80 /* among a stream's flags */ };
+/* Among a stream's _flags, and its _flags2. */
+enum { IS_LISTED = 0x80, NEEDS_LOCK = 0x80 };
 
 __thread Opener open_files_opener __attribute__((tls_model("initial-exec")));
 const Rank* (*open_files_owner_of)(int descriptor);
@@ -79,11 +81,25 @@ void open_files_remove(FILE* stream)
   _IO_list_unlock();
 }
 
+/* libc marks the streams in its own list when the first thread starts, and all that are opened later. */
+COLD void open_files_need_locks(void)
+{
+  static bool is_done;
+  if (is_done)
+    return;
+  is_done = true;
+  _IO_list_lock();
+  for (int id = 0; id < rank_count(); id++)
+    for (FILE* stream = *list_of(rank_state(rank_with_id(id))); stream != END_OF_LIST; stream = stream->_chain)
+      stream->_flags2 |= NEEDS_LOCK;
+  _IO_list_unlock();
+}
+
 void open_files_hand_back(Rank* rank)
 {
   for (FILE **list = list_of(rank_state(rank)), *stream; (stream = *list) != END_OF_LIST;) {
     *list = stream->_chain;
-    if (threads_have_started) /* one that will not run again may hold its lock */
+    if (threads_have_started || real_threads_exist()) /* one that will not run again may hold its lock */
       __fsetlocking(stream, FSETLOCKING_BYCALLER);
     _IO_link_in(stream);
   }

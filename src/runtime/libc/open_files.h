@@ -26,6 +26,8 @@ void open_files_note_opening(void);
 FILE* open_files_add(FILE* stream);
 /* Any stream is about to be closed or opened anew, by any thread. */
 void open_files_remove(FILE* stream);
+/* The process is starting a thread, or libc has started one. Until then, calls take no lock of a stream. */
+void open_files_need_locks(void);
 /* Puts the rank's streams into libc's list, for a process that is no longer simulated. */
 void open_files_hand_back(Rank* rank);
 

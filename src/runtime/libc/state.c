@@ -1,6 +1,7 @@
 #include "runtime/libc/state.h"
 
 #include "base/log.h"
+#include "runtime/libc/open_files.h"
 #include "runtime/libc/real.h"
 #include "runtime/loader/objects.h"
 #include "runtime/state.h"
@@ -162,7 +163,10 @@ bool libc_state_shares_key(pthread_key_t key)
 
 void libc_state_save(RankState* from)
 {
-  has_had_threads = has_had_threads || !__libc_single_threaded;
+  if (UNLIKELY(!__libc_single_threaded) && !has_had_threads) {
+    has_had_threads = true;
+    open_files_need_locks();
+  }
   if (!from)
     return;
   from->variables = read_variables();

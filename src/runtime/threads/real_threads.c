@@ -1,6 +1,7 @@
 #include "runtime/threads/real_threads.h"
 
 #include "base/log.h"
+#include "runtime/libc/open_files.h"
 #include "runtime/libc/real.h"
 
 #include <pthread.h>
@@ -21,6 +22,7 @@ bool real_threads_exist(void)
 void real_threads_note(void)
 {
   were_noted = true;
+  open_files_need_locks();
 }
 
 typedef struct Start {
@@ -43,6 +45,7 @@ void real_thread_start_own(void (*routine)(void))
   Start start = {routine, false};
   were_noted = real_threads_exist();
   has_own = true;
+  open_files_need_locks();
   sigset_t all, before;
   sigfillset(&all);
   REAL(pthread_sigmask)(SIG_SETMASK, &all, &before);

@@ -1,6 +1,7 @@
 /* The calls that would let one rank disturb the streams of the others. See runtime/libc/streams.h and open_files.h. */
 #include "runtime/libc/interposed/interposed.h"
 
+#include <stdio_ext.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -31,6 +32,20 @@ EXPORT int fflush(FILE* stream)
 EXPORT int fflush_unlocked(FILE* stream)
 {
   return stream ? REAL(fflush_unlocked)(stream) : fflush(NULL);
+}
+
+/* libc's would miss the rank's streams. Its fcloseall, too, only flushes. */
+EXPORT int fcloseall(void)
+{
+  return called_on_rank_stack() ? open_files_flush() : REAL(fcloseall)();
+}
+
+EXPORT void _flushlbf(void)
+{
+  if (called_on_rank_stack())
+    open_files_flush();
+  else
+    REAL(_flushlbf)();
 }
 
 /* The caller's buffer is not used: it may be a global, which holds another rank's bytes when that rank flushes all
