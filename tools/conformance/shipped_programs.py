@@ -51,10 +51,12 @@ def hpcc(launch: Launch, folder: Path, ranks: int) -> Results:
     (folder / "hpccinf.txt").write_text(with_values(example, {"Ns$": 320, "NBs$": 16, "Ps$": rows, "Qs$": columns}))
     launch(["hpcc"])
     summary = dict(re.findall(r"(?m)^(\w+)=(.*)", (folder / "hpccoutf.txt").read_text()))
-    portable = ["Success", "HPL_Anorm1", "HPL_AnormI", "HPL_Xnorm1", "HPL_XnormI", "HPL_BnormI", "PTRANS_residual",
-                "MPIRandomAccess_Errors", "MPIRandomAccess_LCG_Errors"]
+    portable = ["Success", "HPL_Anorm1", "HPL_AnormI", "HPL_Xnorm1", "HPL_XnormI", "HPL_BnormI", "PTRANS_residual"]
+    # RandomAccess stops once MPI_Waitany has given it each rank's last message, though another of its receives may hold
+    # an update. So on many ranks it loses a few, which Success allows.
+    exact = ["HPL_RnormI", "MPIFFT_maxErr", "MPIRandomAccess_Errors", "MPIRandomAccess_LCG_Errors"]
     assert int(summary["CommWorldProcs"]) == ranks
-    return Results([float(summary[key]) for key in portable], [summary["HPL_RnormI"], summary["MPIFFT_maxErr"]])
+    return Results([float(summary[key]) for key in portable], [summary[key] for key in exact])
 
 
 def lammps(launch: Launch, folder: Path, ranks: int) -> Results:
