@@ -1,7 +1,6 @@
 /* Hash maps to a pointer, from a pair of integers or from a string of bytes. A zeroed map is empty. */
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <string.h>
@@ -9,11 +8,6 @@
 typedef struct Map {
   struct MapEntry* entries;
 } Map;
-
-static inline bool map_is_empty(const Map* map)
-{
-  return !map->entries;
-}
 
 /* NULL if the key is absent. */
 void* map_get(const Map* map, uint64_t key, uint64_t subkey);

@@ -14,7 +14,7 @@ RmaTarget* target_find(const Win* origin, int rank)
   for (RmaTarget* target = origin->listed_targets; target; target = target->next_listed)
     if (target->rank == rank)
       return target;
-  return map_is_empty(&origin->other_targets) ? NULL : map_get(&origin->other_targets, rank, 0);
+  return map_count(&origin->other_targets) == 0 ? NULL : map_get(&origin->other_targets, rank, 0);
 }
 
 RmaTarget* target_get(Win* origin, int rank)
