@@ -10,7 +10,7 @@ extern Stack shared_stack;
 
 static inline bool shared_stack_holds(const void* address)
 {
-  return (uintptr_t)address - (uintptr_t)shared_stack.bottom < shared_stack.size;
+  return stack_holds(&shared_stack, address);
 }
 
 /* The rest is for task.c, which must be on another stack. */

@@ -18,6 +18,11 @@ typedef struct Stack {
   const uint64_t* canary; /* NULL if the stack above has a guard */
 } Stack;
 
+static inline bool stack_holds(const Stack* stack, const void* address)
+{
+  return (uintptr_t)address - (uintptr_t)stack->bottom < stack->size;
+}
+
 typedef struct StackReserve StackReserve;
 
 /* Sets aside address space for that many stacks, for the rest of the run. */

@@ -315,7 +315,7 @@ void* sim_task_stack(const SimTask* task, size_t* size)
 
 bool sim_task_stack_holds(const SimTask* task, const void* address)
 {
-  return (uintptr_t)address - (uintptr_t)task->stack.bottom < task->stack.size;
+  return stack_holds(&task->stack, address);
 }
 
 void* sim_task_find_frames(const SimTask* task, const void* address, size_t size)
