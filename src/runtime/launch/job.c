@@ -60,10 +60,11 @@ static Job* job_create(int size, int argc, char* const* argv)
 static void number_ranks(const Job* job)
 {
   int* counts = NEW_ARRAY(int, sim_host_count());
+  Digits size = digits_of(job->size);
   for (int i = 0; i < job->size; i++) {
     Rank* rank = rank_with_id(job->first_id + i);
     rank_state(rank)->place =
-        (RankPlace){digits_of(i), digits_of(job->size), .local_rank = digits_of(counts[sim_host_index(rank->host)]++)};
+        (RankPlace){digits_of(i), size, .local_rank = digits_of(counts[sim_host_index(rank->host)]++)};
   }
   for (int id = job->first_id; id < job->first_id + job->size; id++)
     rank_state(rank_with_id(id))->place.local_size = digits_of(counts[sim_host_index(rank_with_id(id)->host)]);
